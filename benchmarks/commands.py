@@ -10,7 +10,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from benchmarks.harness import DATA, INDEXED, litatlas, print_table
+from benchmarks.harness import DATA, INDEXED, print_table
+from benchmarks.processes import litatlas
 from litatlas.report.scores import METRIC_TITLES, scores_of, seconds_of
 from litatlas.workspace.store import Workspace
 

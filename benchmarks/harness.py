@@ -1,14 +1,11 @@
 """Timing and reporting that every benchmark shares."""
 
 import os
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
-import psutil
 from threadpoolctl import threadpool_limits
 
 DATA = Path(os.environ.get("LITATLAS_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
@@ -26,34 +23,6 @@ def timed(work: Callable[[], Result], repeats: int = 1, threads: int = 1) -> tup
             result = work()
             seconds.append(time.perf_counter() - start)
     return min(seconds), result
-
-
-class Timing(NamedTuple):
-    seconds: float
-    gigabytes: float  # the peak of the whole process tree's resident memory, sampled twice a second
-
-
-def litatlas(*words: object) -> Timing:
-    """Time a whole command, as a new process."""
-    start, peak = time.perf_counter(), 0
-    process = psutil.Popen([sys.executable, "-m", "litatlas", *map(str, words)], stdout=subprocess.DEVNULL)
-    while True:
-        try:
-            status = process.wait(0.5)
-            break
-        except psutil.TimeoutExpired:
-            tree = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(_resident(member) for member in tree))
-    if status:
-        raise SystemExit(f"litatlas {words} ended with status {status}")
-    return Timing(time.perf_counter() - start, peak / 1e9)
-
-
-def _resident(process: psutil.Process) -> int:
-    try:
-        return process.memory_info().rss
-    except psutil.NoSuchProcess:
-        return 0
 
 
 def verdict(ratio: float, target: float | None) -> str:

@@ -19,7 +19,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.commands import last_run
-from benchmarks.harness import litatlas, print_table
+from benchmarks.harness import print_table
+from benchmarks.processes import litatlas
 from benchmarks.scaled_pubmed import FILE_RECORDS, scaled_records, write_file
 from litatlas.api import Atlas
 from litatlas.running import Command
@@ -62,7 +63,7 @@ def cost(folder: Path, spark: list[str], documents: int = 500_000) -> None:
     rows = [(step, seconds, night_steps.get(step, "")) for step, seconds in full_steps.items()]
     print_table(
         ["Step", "Full run, s", "Night, s"],
-        [*rows, *zip(["Whole command", "Peak GB"], full, night, strict=True)],
+        [*rows, ("Whole command", full.seconds, night.seconds), ("Peak GB", full.gigabytes, night.gigabytes)],
     )
     allowed = small.seconds + full.seconds / 5
     outcome = "met" if night.seconds <= allowed else "MISSED"

@@ -31,7 +31,8 @@ from sklearn import cluster
 from sklearn.metrics import normalized_mutual_info_score
 
 from benchmarks.corpus import counts
-from benchmarks.harness import DATA, litatlas, print_table, timed, verdict
+from benchmarks.harness import DATA, print_table, timed, verdict
+from benchmarks.processes import litatlas
 from litatlas.arrays import Array, from_csr, unit_vectors
 from litatlas.config import Settings
 from litatlas.methods.trends import mixture as em
