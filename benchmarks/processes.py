@@ -8,11 +8,15 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import psutil
 
+from litatlas.workspace.schemas.corpus import DOCUMENTS
+from litatlas.workspace.store import Workspace
+
 _SAMPLE_SECONDS = 0.5
-_STEP_ENDED = re.compile(r"(\S+) +(\d+\.\d) s$")  # as litatlas prints it
+_STEP_ENDED = re.compile(r"(\S.*?) +(\d+\.\d) s$")  # as litatlas prints it
 
 
 @dataclass
@@ -32,6 +36,13 @@ class Cost:
 
 def litatlas(*words: object) -> Cost:
     return measured([sys.executable, "-m", "litatlas", *words])
+
+
+def require_documents(workspace: Path, documents: int) -> None:
+    """A figure is void if the run has left records out."""
+    found = len(Workspace(str(workspace)).published().table(DOCUMENTS))
+    if found != documents:
+        raise SystemExit(f"{workspace} has {found:,} documents, not {documents:,}.")
 
 
 def measured(command: Sequence[object]) -> Cost:

@@ -11,7 +11,7 @@ import shutil
 from pathlib import Path
 
 from benchmarks.harness import print_table
-from benchmarks.processes import Cost, litatlas
+from benchmarks.processes import Cost, litatlas, require_documents
 from benchmarks.scaled_pubmed import PAPER_RECORDS, write_corpus
 
 MOST_MINUTES, GOAL_MINUTES, MOST_GIGABYTES = 30, 15, 16
@@ -20,7 +20,9 @@ MOST_MINUTES, GOAL_MINUTES, MOST_GIGABYTES = 30, 15, 16
 def default_run(folder: Path, records: int) -> Cost:
     workspace = folder / f"default-{records}"
     shutil.rmtree(workspace, ignore_errors=True)
-    return litatlas("run", write_corpus(folder, records), "-w", workspace)
+    cost = litatlas("run", write_corpus(folder, records), "-w", workspace)
+    require_documents(workspace, records)
+    return cost
 
 
 def print_steps(cost: Cost) -> None:

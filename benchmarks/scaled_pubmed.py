@@ -25,7 +25,7 @@ from litatlas.text.terms import Tokens, distinct
 
 PAPER_RECORDS = 2_153_769
 FILE_RECORDS = 30_000
-_PMIDS_PER_COPY = 100_000_000
+_FIRST_COPIED_PMID = 100_000_000  # above the real ones
 
 
 @cache
@@ -113,18 +113,21 @@ def _copy(copy: int) -> pa.Array:
     if copy:
         agency = _filled(f"Funder {copy} {{name}}", name=pc.replace_substring_regex(agency, "NIH|HHS", ""))
 
-    def own(pmids: pa.Array) -> pa.Array:
-        return pc.add(pmids.cast(pa.int64()), copy * _PMIDS_PER_COPY).cast(pa.string())
-
+    pmids = pa.concat_arrays(
+        [part.cast(pa.int64()) for part in (real["pmid"], pc.list_flatten(real["references"]))]
+    )
+    if copy:
+        named, ranks = np.unique(pmids, return_inverse=True)
+        pmids = pa.array(_FIRST_COPIED_PMID + copy * len(named) + ranks)
     articles = _filled(
         _ARTICLE,
-        pmid=own(real["pmid"]),
+        pmid=pmids[:count].cast(pa.string()),
         year=real["year"].cast(pa.string()),
         title=texts[:count],
         abstract=texts[count:],
         grants=_each(real["grants"], _GRANT, number=number, agency=agency),
         mesh=_each(mesh, _HEADING, name=mesh.values),
-        references=_each(real["references"], _REFERENCE, pmid=own(pc.list_flatten(real["references"]))),
+        references=_each(real["references"], _REFERENCE, pmid=pmids[count:].cast(pa.string())),
         **{name: _borrowed()[name].chunk(0) for name in _borrowed().column_names},
     )
     return articles.take(np.random.default_rng(copy).permutation(count))
