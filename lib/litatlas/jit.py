@@ -5,6 +5,7 @@ import inspect
 import sys
 from collections.abc import Callable
 from functools import cache, partial
+from numbers import Number
 from pathlib import Path
 from typing import Any, Self
 
@@ -30,14 +31,15 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
 
 @cache
 def _source_hash(module_name: str) -> str:
-    """Covers the modules whose kernels this one imports, since those are compiled into it."""
+    """Covers the kernels and the numbers that the module imports, since those are compiled into it."""
     module = sys.modules[module_name]
     imported = {
         value.__module__
         for value in vars(module).values()
         if is_jitted(value) or isinstance(value, numba.core.extending._Intrinsic)
     }
-    sources = [inspect.getsource(module), *map(_source_hash, sorted(imported - {module_name}))]
+    numbers = {name: value for name, value in vars(module).items() if isinstance(value, Number)}
+    sources = [inspect.getsource(module), repr(numbers), *map(_source_hash, sorted(imported - {module_name}))]
     return hashlib.sha256("".join([numba.__version__, *sources]).encode()).hexdigest()[:16]
 
 
