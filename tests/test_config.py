@@ -27,6 +27,11 @@ def test_values_as_people_type_them():
     assert found.spark.conf == {"spark.ui.enabled": "true"}
 
 
+def test_numbers_for_the_topic_models_need_no_brackets():
+    found = settings("topics.sizes=10,20", "topics.sweeps=50").topics
+    assert (list(found.sizes), list(found.sweeps)) == ([10, 20], [50])
+
+
 @pytest.mark.parametrize(
     ("assignment", "says"),
     [

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from litatlas.config import setting_fields
 from litatlas.report.tables import EXPORTS
+from litatlas.settings.tree import setting_fields
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]

@@ -11,6 +11,11 @@ def test_a_job_refuses_to_stop_before_its_own_stage(tmp_path):
     assert not (tmp_path / "w").exists()
 
 
+def test_a_misspelt_stage_is_told_the_nearest():
+    with pytest.raises(InputError, match="Did you mean `cluster`"):
+        Command("run", "w", until="clusters").execute()
+
+
 @pytest.mark.parametrize("until", [None, "cluster", "report"])
 def test_a_job_runs_its_own_stage_under_any_other_limit(until):
     assert Command("cluster", "w", until=until, is_job=True)._stages() == ["cluster"]

@@ -2,30 +2,17 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self, get_args, get_origin
 
-from pydantic import Field, ValidationError
+from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
-from litatlas.errors import InputError
+from litatlas.errors import InputError, nearest
 from litatlas.locations import absolute
-from litatlas.settings.cluster import ClusterSettings
-from litatlas.settings.evaluate import EvaluateSettings
-from litatlas.settings.ingest import IngestSettings
-from litatlas.settings.lsa import LsaSettings
-from litatlas.settings.nightly import NightlySettings
-from litatlas.settings.report import ReportSettings
-from litatlas.settings.section import Section
-from litatlas.settings.similarity import SimilaritySettings
-from litatlas.settings.som import SomSettings
-from litatlas.settings.spark import SparkSettings
-from litatlas.settings.tokenize import TokenizeSettings
-from litatlas.settings.topics import TopicsSettings
-from litatlas.settings.trends import TrendsSettings
+from litatlas.settings.tree import Settings, setting_fields
 
 # Made absolute when they are given, so that a later job finds them from any folder.
 _PATH_SETTINGS = (
@@ -38,34 +25,6 @@ _PATH_SETTINGS = (
 )
 
 _SECRET = re.compile(r"spark\.([^=]*(secret|passw|token|key|credential)|.*://[^/]*@)", re.IGNORECASE)
-
-
-class Settings(Section):
-    seed: int = Field(0, ge=0, lt=2**31, description="Seeds every random choice.")
-    shard_size: int = Field(
-        60_000, ge=1, description="The documents that one task holds, at most, on average."
-    )
-    ingest: IngestSettings = Field(default_factory=IngestSettings)
-    tokenize: TokenizeSettings = Field(default_factory=TokenizeSettings)
-    lsa: LsaSettings = Field(default_factory=LsaSettings)
-    topics: TopicsSettings = Field(default_factory=TopicsSettings)
-    som: SomSettings = Field(default_factory=SomSettings)
-    similarity: SimilaritySettings = Field(default_factory=SimilaritySettings)
-    cluster: ClusterSettings = Field(default_factory=ClusterSettings)
-    evaluate: EvaluateSettings = Field(default_factory=EvaluateSettings)
-    trends: TrendsSettings = Field(default_factory=TrendsSettings)
-    report: ReportSettings = Field(default_factory=ReportSettings)
-    nightly: NightlySettings = Field(default_factory=NightlySettings)
-    spark: SparkSettings = Field(default_factory=SparkSettings)
-
-
-def setting_fields(section: type[Section] = Settings, prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:
-    """Every setting, by its dotted key."""
-    for name, info in section.model_fields.items():
-        if isinstance(info.annotation, type) and issubclass(info.annotation, Section):
-            yield from setting_fields(info.annotation, f"{prefix}{name}.")
-        else:
-            yield prefix + name, info
 
 
 @dataclass(frozen=True)
@@ -112,7 +71,7 @@ class Request:
             branch = tree
             for parent in parents:
                 branch = branch.setdefault(parent, {})
-            branch[leaf] = [value] if _takes(info, list) and not isinstance(value, list) else value
+            branch[leaf] = [value] if _takes(info, list, tuple) and not isinstance(value, list) else value
         try:
             return Settings.model_validate(tree)
         except ValidationError as error:
@@ -141,14 +100,11 @@ def _owner(key: str) -> tuple[str, FieldInfo]:
         if key == name or (key.startswith(f"{name}.") and _takes(info, dict)):
             return name, info
     by_last_word = [name for name in fields if name.endswith(f".{key}")]
-    nearest = by_last_word or get_close_matches(key, fields, n=1, cutoff=0)
-    raise InputError(f"Unknown setting `{key}`. Did you mean `{nearest[0]}`?")
+    raise InputError(f"Unknown setting `{key}`. Did you mean `{nearest(key, by_last_word or fields)}`?")
 
 
-def _takes(info: FieldInfo, kind: type) -> bool:
-    return any(
-        (get_origin(option) or option) is kind for option in (info.annotation, *get_args(info.annotation))
-    )
+def _takes(info: FieldInfo, *kinds: type) -> bool:
+    return any(get_origin(option) in kinds for option in (info.annotation, *get_args(info.annotation)))
 
 
 def _parsed(key: str, text: str) -> Any:
@@ -156,7 +112,7 @@ def _parsed(key: str, text: str) -> Any:
     try:
         return tomllib.loads(f"value = {text}")["value"]
     except tomllib.TOMLDecodeError:
-        if not _takes(_owner(key)[1], list) or key.endswith("titles"):  # a pattern may hold commas
+        if not _takes(_owner(key)[1], list, tuple) or key.endswith("titles"):  # a pattern may hold commas
             return text
         # A list whose quotes the shell removed: [eng,ger] or eng,ger.
         return [item.strip() for item in text.removeprefix("[").removesuffix("]").split(",")]

@@ -8,8 +8,8 @@ from pydantic_core import to_jsonable_python
 from pyspark.sql import SparkSession
 from threadpoolctl import threadpool_limits
 
-from litatlas.config import Settings
 from litatlas.progress import Progress
+from litatlas.settings.tree import Settings
 from litatlas.stages.context import Context
 from litatlas.stages.step import Step, digest
 from litatlas.workspace.changes import Changes

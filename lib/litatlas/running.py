@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from litatlas.config import Request
-from litatlas.errors import InputError
+from litatlas.errors import InputError, unknown
 from litatlas.locations import absolute
 from litatlas.methods.registry import DEFAULT
 from litatlas.pipeline import Run
@@ -54,7 +54,7 @@ class Command:
 
     def _stages(self) -> Sequence[str]:
         if self.until is not None and self.until not in STAGES:
-            raise InputError(f"Unknown stage `{self.until}`. There are: {', '.join(STAGES)}.")
+            raise unknown("stage", self.until, STAGES)
         reached = STAGES[: STAGES.index(self.until or STAGES[-1]) + 1]
         if self.is_job and self.name not in reached:
             raise InputError(

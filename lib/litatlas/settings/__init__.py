@@ -1,1 +1,1 @@
-"""The settings, one module per section. `litatlas.config` loads and layers them."""
+"""The settings, one module per section. `tree` joins them, and `litatlas.config` loads them."""
