@@ -92,3 +92,10 @@ def test_the_text_tells_subjects_apart_but_not_perfectly(demo):
     weights = TfidfVectorizer().fit_transform(record["abstract"] for record in records.values())
     nearest = np.argsort(-(weights[::10] @ weights.T).toarray(), axis=1)[:, 1:11]
     assert 0.7 < np.mean(names[nearest] == names[::10, None]) < 0.97
+
+    # Otherwise the map would join unrelated areas as readily as related ones.
+    fields, areas = (
+        np.array([getattr(subjects[pmid], level) for pmid in records]) for level in ("field", "area")
+    )
+    other_field, other_area = (np.sum(each[nearest] != each[::10, None]) for each in (fields, areas))
+    assert other_field < other_area / 10

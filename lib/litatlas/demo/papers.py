@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
 from random import Random
 
 from litatlas.demo.subjects import FIRST_YEAR, LAST_YEAR, Subject, all_subjects, sentence_frames
@@ -39,7 +40,8 @@ class _Writer:
         # A paper dwells on a few of its subject's phrases.
         few = {kind: random.sample(own[kind], 3) for kind in ("factors", "outcomes")}
         self.sources = [own | few, second.phrases[0], area, field]
-        self.weights = [random.uniform(0.3, 0.7), random.uniform(0.0, 0.25), 0.27, 0.13]
+        # The field's large part ties its areas together, so that the map's coarser level follows the fields.
+        self.weights = [random.uniform(0.3, 0.7), random.uniform(0.0, 0.25), 0.22, 0.3]
 
     def phrase(self, kind: str) -> str:
         weights = [
@@ -75,13 +77,16 @@ class _Writer:
 
 def _neighbour(random: Random, subject: Subject, year: int, stay: float) -> Subject:
     """The subject itself with probability `stay`, else a living one, most often from its area or field."""
-    if random.random() < stay:
-        return subject
+    return subject if random.random() < stay else random.choices(*_others(subject, year))[0]
+
+
+@cache
+def _others(subject: Subject, year: int) -> tuple[list[Subject], list[int]]:
+    """The other living subjects, and how close each is."""
     others = [other for other in all_subjects() if other is not subject and other.first <= year <= other.last]
-    closeness = [
-        150 if other.area == subject.area else 20 if other.field == subject.field else 1 for other in others
+    return others, [
+        300 if other.area == subject.area else 120 if other.field == subject.field else 1 for other in others
     ]
-    return random.choices(others, closeness)[0]
 
 
 def draw_papers(count: int, seed: int) -> list[Paper]:

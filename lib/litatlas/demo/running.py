@@ -12,6 +12,7 @@ from litatlas.workspace.store import Workspace
 
 # The generator's subjects have about this many papers each.
 _SETTINGS = ["cluster.size=70", "trends.themes=15"]
+_METHODS = f"{DEFAULT},bm25_ta,tfidf_mesh"
 
 
 def run_demo(location: str) -> None:
@@ -27,4 +28,4 @@ def run_demo(location: str) -> None:
             write_demo(draft)
             draft.rename(corpus)
     print(f"The corpus in {corpus} is generated: none of its papers, journals or grants is real.", flush=True)
-    Command("run", location, [str(corpus)], None, _SETTINGS, f"{DEFAULT},bm25_ta,tfidf_mesh").execute()
+    Command("run", location, [str(corpus)], assignments=_SETTINGS, methods=_METHODS).execute()
