@@ -193,6 +193,8 @@ def similar(
 
 
 def main(command: Callable[[], None] = app) -> None:
+    if sys.platform == "win32":  # workspaces are locked with flock
+        sys.exit("Error: On Windows, run litatlas in WSL2 or Docker.")
     try:
         command()
     except InputError as error:
