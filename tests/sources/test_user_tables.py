@@ -1,7 +1,8 @@
+import pyarrow as pa
 import pytest
 
 from litatlas.errors import InputError
-from litatlas.sources.user_tables import normalise_id, read_user_table
+from litatlas.sources.user_tables import normalise_ids, read_user_table
 
 
 @pytest.fixture
@@ -51,8 +52,8 @@ def test_a_missing_file(tmp_path):
         ("https://pubmed.ncbi.nlm.nih.gov/1234/", "1234"),
         *((text, "doi:10.1000/a") for text in ("10.1000/A", "doi:10.1000/a", "https://doi.org/10.1000/A")),
         ("Paper_7:12", "Paper_7:12"),
-        ("", ""),
+        ("", None),
     ],
 )
 def test_ids(written, expected):
-    assert normalise_id(written) == expected
+    assert normalise_ids(pa.array([written])).to_pylist() == [expected]

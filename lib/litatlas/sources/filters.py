@@ -12,6 +12,7 @@ import pycountry
 from litatlas.arrays import Array, Column, list_offsets, row_numbers
 from litatlas.errors import InputError
 from litatlas.settings.ingest import IngestSettings
+from litatlas.sources.columns.cells import mask
 from litatlas.sources.id_lists import read_ids
 from litatlas.sources.identity import doi_ids
 
@@ -45,9 +46,9 @@ class Filters:
         if settings.publication_types:
             yield "publication_types", _any_of(types, settings.publication_types, str.lower)
         if settings.first_year is not None:
-            yield "first_year", _true(pc.greater_equal(documents["year"], settings.first_year))
+            yield "first_year", mask(pc.greater_equal(documents["year"], settings.first_year))
         if settings.last_year is not None:
-            yield "last_year", _true(pc.less_equal(documents["year"], settings.last_year))
+            yield "last_year", mask(pc.less_equal(documents["year"], settings.last_year))
         if settings.languages:
             yield "languages", _any_of(documents["languages"], settings.languages, _language_code)
         for column in settings.require:
@@ -64,18 +65,14 @@ class Filters:
             yield "exclude_ids", ~_listed(documents, self.excluded_ids)
 
 
-def _true(flags: Column) -> Array:
-    return flags.fill_null(False).to_numpy(zero_copy_only=False)
-
-
 def _present(column: Column) -> Array:
-    return np.diff(list_offsets(column)) > 0 if pa.types.is_list(column.type) else _true(column.is_valid())
+    return np.diff(list_offsets(column)) > 0 if pa.types.is_list(column.type) else mask(column.is_valid())
 
 
 def _any_of(lists: Column, wanted: Sequence[str], normal_form: Callable[[str], str | None]) -> Array:
     values, forms = pc.list_flatten(lists), {normal_form(value) for value in wanted}
     spellings = [value for value in pc.unique(values).drop_null().to_pylist() if normal_form(value) in forms]
-    rows = row_numbers(list_offsets(lists))[_true(pc.is_in(values, pa.array(spellings, pa.string())))]
+    rows = row_numbers(list_offsets(lists))[mask(pc.is_in(values, pa.array(spellings, pa.string())))]
     return np.bincount(rows, minlength=len(lists)) > 0
 
 
@@ -88,11 +85,11 @@ def _language_code(language: str) -> str | None:
 
 
 def _matches(titles: Column, patterns: Sequence[str]) -> Array:
-    return _true(
+    return mask(
         pc.match_substring_regex(titles, "|".join(f"(?:{each})" for each in patterns), ignore_case=True)
     )
 
 
 def _listed(documents: pa.Table, ids: pa.Array) -> Array:
     names = (documents["id"], documents["pmid"], doi_ids(documents["doi"]))
-    return np.logical_or.reduce([_true(pc.is_in(name, ids)) for name in names])
+    return np.logical_or.reduce([mask(pc.is_in(name, ids)) for name in names])

@@ -9,9 +9,10 @@ import pyarrow.compute as pc
 
 from litatlas.arrays import Array
 from litatlas.errors import InputError
+from litatlas.sources.columns.cells import extract, lists_of, mask
 from litatlas.sources.columns.identifiers import dois_of
 from litatlas.sources.limits import MB, TEXT_BYTES
-from litatlas.sources.pubmed_xml.hits import Hits, first_of_each, list_of_each, mask, owners, where
+from litatlas.sources.pubmed_xml.hits import Hits, first_of_each, owners, where
 from litatlas.sources.pubmed_xml.paths import PATHS
 from litatlas.sources.pubmed_xml.stream import scan_records
 from litatlas.sources.records import DELETION, EVENTS, RECORD, REJECT
@@ -38,10 +39,6 @@ def read_pubmed(stream: BinaryIO) -> Iterator[pa.RecordBatch]:
         raise InputError(f"the XML is not in the encoding that it declares: {error}") from None
 
 
-def _extract(texts: pa.Array, pattern: str) -> pa.Array:
-    return pc.struct_field(pc.extract_regex(texts, pattern), "value")
-
-
 class _Events:
     """The columns of one run of records. A row is an event."""
 
@@ -54,8 +51,8 @@ class _Events:
     def batch(self, first_position: int) -> pa.RecordBatch:
         hits, count = self.hits, len(self.starts)
         places = hits.places("pmid", "deleted pmid")
-        pmid = _extract(self.first(places, hits.text(places)), _NUMBER)
-        version = _extract(self.first(places, hits.attribute(places, "version", "1")), _NUMBER)
+        pmid = extract(self.first(places, hits.text(places)), _NUMBER)
+        version = extract(self.first(places, hits.attribute(places, "version", "1")), _NUMBER)
         content = self.content()
         longest = pc.max_element_wise(*(pc.binary_length(content[name]) for name in ("title", "abstract")))
         faults = {
@@ -84,7 +81,7 @@ class _Events:
         book_title = self.text("book title")
         abstract = pc.binary_join(self.texts("section"), " ")
         grants, funders = self.funding()
-        years = (_extract(self.text(state), _YEAR) for state in ("year", "online year"))
+        years = (extract(self.text(state), _YEAR) for state in ("year", "online year"))
         return {
             "year": pc.coalesce(*years).cast(pa.int32()),
             "journal": pc.coalesce(self.text("journal title"), self.text("journal short title"), book_title),
@@ -106,7 +103,7 @@ class _Events:
         return first_of_each(owners(self.starts, places), values, len(self.starts))
 
     def lists(self, places: Array, values: pa.Array, distinct: bool = False) -> pa.Array:
-        return list_of_each(owners(self.starts, places), values, len(self.starts), distinct)
+        return lists_of(owners(self.starts, places), values, len(self.starts), distinct)
 
     def text(self, state: str) -> pa.Array:
         return self.hits.child(self.starts, state)
@@ -155,14 +152,14 @@ class _Events:
         kinds = hits.attribute(ids, "cited id type", "pubmed")
         pmids = ids[mask(pc.equal(kinds, "pubmed"))]
         by_pmid = first_of_each(
-            owners(references, pmids), _extract(hits.text(pmids), _NUMBER), len(references)
+            owners(references, pmids), extract(hits.text(pmids), _NUMBER), len(references)
         )
         dois = ids[mask(pc.equal(kinds, "doi")) & mask(by_pmid.is_null())[owners(references, ids)]]
         as_ids = pc.binary_join_element_wise("doi:", dois_of(hits.text(dois)), "")
         cited = pc.coalesce(by_pmid, first_of_each(owners(references, dois), as_ids, len(references)))
         # Before <ReferenceList>, MEDLINE kept references among the comments and corrections.
         linked = where(
-            pc.equal(self.link_types, "Cites"), _extract(hits.child(self.links, "linked pmid"), _NUMBER)
+            pc.equal(self.link_types, "Cites"), extract(hits.child(self.links, "linked pmid"), _NUMBER)
         )
         places = np.concatenate([self.links, references])
         order = np.argsort(places, kind="stable")

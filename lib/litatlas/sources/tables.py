@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from litatlas.arrays import list_offsets, row_numbers
 from litatlas.sources import limits
 from litatlas.sources.columns import fields
-from litatlas.sources.columns.cells import as_lists, as_text, lists_of, united
+from litatlas.sources.columns.cells import as_lists, as_text, lists_of, mask, united
 from litatlas.sources.columns.funding import funding_of, grants_of, paired_grants
 from litatlas.sources.columns.headers import header_key, require_columns
 from litatlas.sources.columns.identifiers import dois_of, ids_of, pmids_of, references_of
@@ -172,7 +172,7 @@ def _extra(own: list[tuple[str, pa.Array]], count: int) -> pa.MapArray:
                 name += f" ({len(taken) + 1})"
             taken.add(name)
             text = as_text(column)
-            rows.append(np.flatnonzero(text.is_valid().to_numpy(zero_copy_only=False)))
+            rows.append(np.flatnonzero(mask(text.is_valid())))
             names, texts = pa.repeat(name, len(rows[-1])), text.drop_null()
         keys.append(names)
         values.append(texts)
@@ -194,7 +194,7 @@ def _events(record: Fields, too_long: pa.Array, first_position: int) -> pa.Recor
     over_limit = f"a title or abstract of more than {limits.TEXT_BYTES // limits.MB} MB"
     reasons = pc.if_else(too_long, over_limit, pc.if_else(telling, pa.scalar(None, pa.string()), _NOTHING))
     if reasons.null_count < count:
-        kept = pa.array(np.arange(count), mask=reasons.is_valid().to_numpy(zero_copy_only=False))
+        kept = pa.array(np.arange(count), mask=mask(reasons.is_valid()))
         record = {name: column.take(kept) for name, column in record.items()}
     record |= {
         "position": pa.array(np.arange(count) + first_position),

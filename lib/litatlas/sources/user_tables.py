@@ -63,13 +63,8 @@ def read_user_table(
         return table
 
 
-def normalise_id(text: str) -> str:
-    """Our id for a PMID ("PMID: 123", 123.0) or a DOI (bare, or a URL). Any other id is only trimmed."""
-    return text if text.isascii() and text.isdigit() else normalise_ids(pa.array([text]))[0].as_py() or ""
-
-
 def normalise_ids(ids: pa.Array | pa.ChunkedArray) -> pa.Array:
-    """As `normalise_id`, for a whole column at once."""
+    """Our id for a PMID ("PMID: 123", 123.0) or a DOI (bare, or a URL). Any other id is only trimmed."""
     return ids_of(ids.combine_chunks() if isinstance(ids, pa.ChunkedArray) else ids)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from litatlas.arrays import Array, list_column, list_offsets, row_numbers
+from litatlas.arrays import Array, Column, list_column, list_offsets, row_numbers
 from litatlas.text.cleaning import without_placeholders
 
 TEXTS = pa.list_(pa.string())
@@ -68,20 +68,27 @@ def map_items(lists: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Lis
     return lists_of(row_numbers(list_offsets(lists)), change(pc.list_flatten(lists)), len(lists))
 
 
-def lists_of(rows: Array, items: pa.Array, count: int) -> pa.ListArray:
+def lists_of(rows: Array, items: pa.Array, count: int, distinct: bool = False) -> pa.ListArray:
     """`count` lists, from items and their rows in rising order. Null items are left out."""
-    valid = items.is_valid().to_numpy(zero_copy_only=False)
-    return list_column(np.searchsorted(rows[valid], np.arange(count + 1)), items.drop_null())
+    if items.null_count:
+        rows, items = rows[mask(items.is_valid())], items.drop_null()
+    if distinct:
+        codes = items.dictionary_encode().indices.to_numpy()
+        firsts = np.sort(np.unique(rows.astype(np.int64) << 32 | codes, return_index=True)[1])
+        rows, items = rows[firsts], items.take(firsts)
+    return list_column(np.searchsorted(rows, np.arange(count + 1)), items)
 
 
 def united(columns: Sequence[pa.ListArray]) -> pa.ListArray:
     """Each row's items from all the columns, each once, in order of first appearance."""
-    rows = np.concatenate([row_numbers(list_offsets(column)) for column in columns]).astype(np.int64)
-    items = pa.concat_arrays([column.flatten() for column in columns])
-    codes = items.dictionary_encode().indices.to_numpy()
-    first = np.sort(np.unique(rows << 32 | codes, return_index=True)[1])
-    first = first[np.argsort(rows[first], kind="stable")]
-    return lists_of(rows[first], items.take(first), len(columns[0]))
+    rows = np.concatenate([row_numbers(list_offsets(column)) for column in columns])
+    items, order = pa.concat_arrays([column.flatten() for column in columns]), np.argsort(rows, kind="stable")
+    return lists_of(rows[order], items.take(order), len(columns[0]), distinct=True)
+
+
+def mask(condition: Column) -> Array:
+    """As NumPy booleans, with null as false."""
+    return condition.fill_null(False).to_numpy(zero_copy_only=False)
 
 
 def once_each(texts: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:

@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from litatlas.arrays import Array, list_column
+from litatlas.arrays import Array
+from litatlas.sources.columns.cells import mask
 from litatlas.sources.pubmed_xml.scanner import SKIPPED, Edges
 
 
@@ -40,8 +41,9 @@ class Grammar:
 class Hits:
     """The elements and attributes found in a run of whole records. A place is a hit's number."""
 
-    def __init__(self, grammar: Grammar, states: Array, texts: pa.Array) -> None:
-        self._numbers, self._states, self._texts = grammar.numbers, states, texts
+    def __init__(self, grammar: Grammar, states: Array, rows: Array, texts: pa.Array) -> None:
+        """Hit h is in `states[h]`, and reads `texts[rows[h]]`."""
+        self._numbers, self._states, self._rows, self._texts = grammar.numbers, states, rows, texts
 
     def places(self, *states: str) -> Array:
         return np.flatnonzero(np.logical_or.reduce([self._states == self._numbers[name] for name in states]))
@@ -51,7 +53,7 @@ class Hits:
 
     def text(self, places: Array) -> pa.Array:
         """Trimmed, and null where empty."""
-        texts = pc.utf8_trim_whitespace(self._texts.take(places))
+        texts = pc.utf8_trim_whitespace(self._texts.take(self._rows[places]))
         has_text = pc.not_equal(texts, "")
         return where(has_text, texts) if has_text.false_count else texts
 
@@ -70,11 +72,6 @@ def owners(parents: Array, places: Array) -> Array:
     return np.searchsorted(parents, places, side="right") - 1
 
 
-def mask(condition: pa.Array) -> Array:
-    """As NumPy booleans, with null as false."""
-    return condition.fill_null(False).to_numpy(zero_copy_only=False)
-
-
 def first_of_each(rows: Array, values: pa.Array, count: int) -> pa.Array:
     """For each of `count` rows, its first value that is not null. `rows` is sorted."""
     valid = np.flatnonzero(mask(values.is_valid()))
@@ -82,17 +79,6 @@ def first_of_each(rows: Array, values: pa.Array, count: int) -> pa.Array:
     chosen = np.full(count, -1)
     chosen[rows[firsts]] = firsts
     return values.take(pa.array(chosen, mask=chosen < 0))
-
-
-def list_of_each(rows: Array, values: pa.Array, count: int, distinct: bool = False) -> pa.ListArray:
-    """For each of `count` rows, its values that are not null, in order. `rows` is sorted."""
-    if values.null_count:
-        rows, values = rows[mask(values.is_valid())], values.drop_null()
-    if distinct:
-        codes = values.dictionary_encode().indices.to_numpy()
-        firsts = np.sort(np.unique(rows * len(values) + codes, return_index=True)[1])
-        rows, values = rows[firsts], values.take(firsts)
-    return list_column(np.searchsorted(rows, np.arange(count + 1)), values)
 
 
 def where(condition: Array | pa.Array, values: pa.Array) -> pa.Array:

@@ -12,13 +12,14 @@ from litatlas.errors import InputError
 from litatlas.jit import kernel
 from litatlas.sources.limits import MB
 from litatlas.sources.pubmed_xml import scanner
-from litatlas.sources.pubmed_xml.hits import Grammar, Hits
+from litatlas.sources.pubmed_xml.hits import Grammar, Hits, owners
 from litatlas.sources.pubmed_xml.prolog import read_prolog
 
 CHUNK_BYTES = 8 * MB
 MAX_RECORD_BYTES = 64 * MB
 
 _LINE_FEED = ord("\n")
+_STARTS_OF_SPACES = [0xC285, 0xC2A0, 0xE19A, 0xE280, 0xE281, 0xE380]  # their first two bytes in UTF-8
 _FAULTS = {
     scanner.BAD_TEXT: "a control character, or an & that starts no reference",
     scanner.BAD_TAG: "a broken tag",
@@ -60,12 +61,23 @@ def scan_records(stream: BinaryIO, grammar: Grammar) -> Iterator[Hits]:
 
         _check_utf8(data[: used if more else stop], line)
         texts = pa.StringArray.from_buffers(hits, pa.py_buffer(offsets), pa.py_buffer(text))
-        yield Hits(grammar, states[:hits], _with_plain_spaces(prolog.resolve_references(texts)))
+        unfinished = _unfinished(text[: offsets[hits]], offsets[: hits + 1])
+        finished = _with_plain_spaces(prolog.resolve_references(texts.take(unfinished)))
+        rows = np.arange(hits)
+        rows[unfinished] = hits + np.arange(len(unfinished))
+        yield Hits(grammar, states[:hits], rows, pa.concat_arrays([texts, finished]))
         if not more:
             return
         # Behind the root's start tag, what is left is a document again, so the scanner keeps no state.
         line += _lines(data[root_end:used])
         pending = data[:root_end].tobytes() + data[used:-1].tobytes()
+
+
+def _unfinished(text: Array, offsets: Array) -> Array:
+    """The few hits whose text has a reference, or may have one of Unicode's spaces."""
+    leads = np.flatnonzero(text >= 0xC2)
+    spaces = leads[np.isin(text[leads].astype(np.uint16) << 8 | text[leads + 1], _STARTS_OF_SPACES)]
+    return np.unique(owners(offsets, np.append(spaces, np.flatnonzero(text == scanner.REFERENCE_MARK))))
 
 
 def _with_plain_spaces(texts: pa.Array) -> pa.Array:
