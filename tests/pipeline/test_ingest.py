@@ -5,15 +5,16 @@ from deltalake import write_deltalake
 
 from litatlas.report.status import status_of
 from litatlas.spark.inputs import list_remote
+from litatlas.workspace.schemas.corpus import DOCUMENTS
 from litatlas.workspace.store import Workspace
 from tests.nlm import article, deletion, write_nlm
-from tests.workspaces import exported, planted_corpus, write_corpus
+from tests.workspaces import exported, planted_corpus, sets, write_corpus
 
 TITLE = "Growth of alpine ferns under drought and shade"
 
 
-def ingested(litatlas, inputs, workspace):
-    litatlas("run", inputs, "--workspace", workspace, "--until", "ingest")
+def ingested(litatlas, inputs, workspace, *options):
+    litatlas("run", inputs, "--workspace", workspace, "--until", "ingest", *options)
     status = status_of(Workspace(workspace))
     fates = ("documents", "duplicates", "superseded", "deleted", "filtered", "rejected")
     assert status["records_read"] == sum(status[fate] for fate in fates)
@@ -83,3 +84,25 @@ def test_an_input_that_only_spark_can_reach(litatlas, spark, tmp_path):
     write_corpus(tmp_path / "in" / "more [1].parquet", pa.table({"pmid": [8], "title": ["Moss"]}))
     assert len(list(list_remote(spark, "viewfs://papers/in/*.gz"))) == 1
     assert sorted(ingested(litatlas, "viewfs://papers/in", tmp_path / "w")[1]) == ["7", "8"]
+
+
+def test_duplicates_are_found_across_shards_and_kept_through_a_night(litatlas, tmp_path):
+    inputs, workspace = tmp_path / "in", tmp_path / "w"
+    rows = [{"id": pmid, "title": f"{TITLE} in valley {pmid}", "year": 2001} for pmid in range(1, 41)]
+    # Two PMIDs with one title stay apart, and a record that could be either joins neither.
+    rows[1]["title"] = rows[0]["title"]
+    write_nlm(inputs, 1, map(article, rows[:20]))
+    write_nlm(inputs, 2, map(article, rows[20:]))
+    (inputs / "own.csv").write_text(
+        "Title,Year,Abstract\n" + "".join(f"{rows[n]['title']},2002,Own text\n" for n in (0, 9, 29))
+    )
+    options = sets(shard_size=10, nightly__min_documents=10)
+    status, documents = ingested(litatlas, inputs, workspace, *options)
+    assert (status["documents"], status["duplicates"]) == (41, 2)
+    assert {id_ for id_, row in documents.items() if row["abstract"] and id_.isdigit()} == {"10", "30"}
+
+    write_nlm(inputs, 3, [article(rows[9] | {"journal": "Fern Gazette"}), deletion(30)])
+    status, documents = ingested(litatlas, inputs, workspace)
+    assert Workspace(workspace).published().table(DOCUMENTS).patches == 1
+    assert (documents["10"]["journal"], documents["10"]["abstract"]) == ("Fern Gazette", "Own text")
+    assert (status["documents"], status["duplicates"], status["deleted"]) == (40, 1, 2)

@@ -10,7 +10,7 @@ from litatlas.sources.identity import identified, rows_named
 from litatlas.sources.records import EVENTS, RECORD
 from litatlas.sources.resolving import resolve
 from litatlas.sources.revisions import order_files
-from litatlas.stages.ingest.documents import refuse_shared_ids
+from litatlas.stages.ingest.messages import refuse_shared_ids
 
 
 def record(pmid, title, version=1, **more):

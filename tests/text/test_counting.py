@@ -12,7 +12,7 @@ from litatlas.sources.records import CONTENT
 from litatlas.text.counting import count_mesh, count_pmra, count_ta, least_frequency
 from litatlas.text.stemming import light_stems, snowball_stems
 from litatlas.text.stop_lists import english_words, generic_words
-from litatlas.text.terms import add_counts
+from litatlas.text.terms import side_by_side
 from litatlas.text.tokens import tokenize
 
 DEFAULTS = TokenizeSettings()
@@ -78,10 +78,10 @@ def test_ta_equals_a_counter(documents):
     assert rows(count_ta(table(*({"abstract": text} for text in texts)), DEFAULTS)) == expected
 
 
-def test_renaming_merges_and_drops_alike_before_and_after_counting():
+def test_renaming_merges_and_drops_alike_before_and_while_counting():
     tokens = tokenize(pa.array(["a b b c", "c"]))
     names = pa.array([{"a": "x", "b": "x"}.get(term) for term in tokens.terms.to_pylist()])
-    for counts in (tokens.counted(names), tokens.renamed(names).counted(), tokens.counted().renamed(names)):
+    for counts in (tokens.counted(names), tokens.renamed(names).counted()):
         assert rows(counts) == [{"x": 3}, {}]
 
 
@@ -90,9 +90,9 @@ def test_counts_go_onto_a_vocabulary_sorted():
     assert (matrix.indices.tolist(), matrix.data.tolist(), matrix.shape) == ([0, 2], [1, 2], (2, 3))
 
 
-def test_counts_add_with_weights():
-    parts = [tokenize(pa.array(texts)).counted() for texts in (["a b", ""], ["c b b", "a"])]
-    assert rows(add_counts(parts, [3, 1])) == [{"a": 3, "b": 5, "c": 1}, {"a": 1}]
+def test_counts_stand_side_by_side():
+    parts = [tokenize(pa.array(texts)).counted() for texts in (["a b", ""], ["c d d", "c"])]
+    assert rows(side_by_side(parts)) == [{"a": 1, "b": 1, "c": 1, "d": 2}, {"c": 1}]
 
 
 def test_the_floor_eases_on_small_corpora_unless_set():

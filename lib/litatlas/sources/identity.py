@@ -8,13 +8,17 @@ import pyarrow.compute as pc
 
 from litatlas.arrays import Array, Column
 from litatlas.keys import keys_of, slots_of
+from litatlas.sources.columns.cells import mask
 from litatlas.sources.matching import title_keys
 from litatlas.sources.records import CONTENT, RECORD
 from litatlas.sources.user_tables import normalise_ids
+from litatlas.text.hashing import text_hashes
+
+CLUES = ("doi_hash", "title_hash")
 
 
 def identified(events: pa.RecordBatch) -> pa.Table:
-    """Events with their provisional id, its key and slot, and the title key that duplicates are matched by."""
+    """Events with their provisional id, its key and slot, and the `CLUES` that duplicates are found by."""
     table = pa.table(events)
     ids = pc.coalesce(events["id"], events["pmid"], doi_ids(events["doi"]))
     unnamed = pc.and_(ids.is_null(), pc.equal(events["event"], RECORD))
@@ -25,11 +29,16 @@ def identified(events: pa.RecordBatch) -> pa.Table:
     added = {
         "key": pa.array(keys),
         "slot": pa.array(slots_of(keys)),
-        "title_key": title_keys(events["title"]),
+        "doi_hash": _clues(events["doi"]),
+        "title_hash": _clues(title_keys(events["title"])),
     }
     for name, column in added.items():
         table = table.append_column(name, column)
     return table
+
+
+def _clues(texts: pa.Array) -> pa.Array:
+    return pa.array(text_hashes(texts).view(np.int64), mask=mask(texts.is_null()))
 
 
 def doi_ids(dois: Column) -> Column:

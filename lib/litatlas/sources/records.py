@@ -39,3 +39,7 @@ EVENTS = pa.schema(
         *CONTENT,
     ]
 )
+
+# Where a record was read, and the records that were merged into a document.
+ORIGIN = (("source", pa.string()), ("position", pa.int64()))
+DUPLICATES = pa.list_(pa.struct([*ORIGIN, ("reason", pa.string())]))

@@ -13,12 +13,9 @@ from litatlas.keys import scramble
 from litatlas.sources.filters import Filters
 from litatlas.sources.identity import content_hashes
 from litatlas.sources.merging import ID_CLASH, merged
-from litatlas.sources.records import DELETION
+from litatlas.sources.records import DELETION, DUPLICATES
 from litatlas.sources.revisions import DELETED, STANDS, SUPERSEDED, fates
 
-_DUPLICATES = pa.list_(
-    pa.struct([("source", pa.string()), ("position", pa.int64()), ("reason", pa.string())])
-)
 _POSITION_BITS = 40
 
 FILTERED_BY = "filtered by "
@@ -69,7 +66,7 @@ def resolve(
 
 def _one_per_key(records: pa.Table) -> pa.Table:
     """Only the records that have a duplicate pass through Python."""
-    records = records.append_column("duplicates", pa.nulls(len(records), _DUPLICATES))
+    records = records.append_column("duplicates", pa.nulls(len(records), DUPLICATES))
     _, group, sizes = np.unique(records["key"].to_numpy(), return_inverse=True, return_counts=True)
     repeated = sizes[group] > 1
     if not repeated.any():

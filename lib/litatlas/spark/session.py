@@ -12,7 +12,6 @@ from pyspark.sql import SparkSession
 from litatlas.settings.spark import SparkSettings
 from litatlas.spark.jars import DELTA_EXTENSION, load_delta
 from litatlas.spark.java import require_java
-from litatlas.workspace.delta import TABLE_PROPERTIES
 
 # Below this much input the optimising compiler takes more of two cores than it gives back.
 _BRIEF_RUN_BYTES = 100 << 20
@@ -30,22 +29,13 @@ _DEFAULTS = {
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
     # Our Delta logs are short, and the default of 50 tasks to read one is most of a small run.
     "spark.databricks.delta.snapshotPartitions": "1",
-    **{
-        f"spark.databricks.delta.properties.defaults.{name}": value
-        for name, value in TABLE_PROPERTIES.items()
-    },
-    # Small row groups let `similar` read one document without its whole shard.
-    "spark.hadoop.parquet.block.row.count.limit": "4096",
     # A threaded BLAS adds in an order that depends on the number of cores.
     "spark.executorEnv.OPENBLAS_NUM_THREADS": "1",
-    # Otherwise table-writing tasks get Python workers of their own, which load every kernel a second time.
-    "spark.sql.execution.pyspark.udf.simplifiedTraceback.enabled": "false",
     "spark.driver.maxResultSize": "4g",
 }
 
 _LOCAL_DEFAULTS = {
     "spark.ui.enabled": "false",
-    "spark.sql.codegen.cache.maxEntries": "1000",
     "spark.ui.showConsoleProgress": "false",
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",

@@ -1,6 +1,7 @@
-"""The three shapes of Spark job that stages use: map, exchange, and write a Delta table."""
+"""The shapes of Spark job that stages use: map, fold and exchange."""
 
 import gc
+import pickle
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,19 +9,17 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, TypeVar
 
+import numpy as np
 import pyarrow as pa
-from pyspark import AccumulatorParam, Broadcast, TaskContext
+from pyspark import Broadcast, TaskContext
 from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.pandas.types import from_arrow_schema
 
+from litatlas.arrays import Array
 from litatlas.errors import InputError
-from litatlas.workspace.schemas.table import Table
 
 Item = TypeVar("Item")
 Parcel = TypeVar("Parcel")
 Result = TypeVar("Result")
-
-_BATCH_ROWS = 4096
 
 
 @dataclass(frozen=True)
@@ -55,6 +54,31 @@ def run_dealt(spark: SparkSession, task: Callable[[Item], Result], items: Sequen
     return [results[number % count][number // count] for number in range(len(items))]
 
 
+def run_on_frame(frame: DataFrame, task: Callable[[int, Iterator[pa.RecordBatch]], Result]) -> list[Result]:
+    """For what only Spark can read: `task(partition number, its batches)`, with the results in order."""
+
+    def pickled(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        context = TaskContext.get()
+        assert context is not None
+        result = _guarded(partial(task, context.partitionId()), batches)
+        yield pa.record_batch({"result": [pickle.dumps(result)]})
+
+    return _checked(
+        [pickle.loads(row.result) for row in frame.mapInArrow(pickled, "result binary").collect()]
+    )
+
+
+def fold(
+    spark: SparkSession,
+    task: Callable[[int], Result],
+    combine: Callable[[Result, Result], Result],
+    count: int,
+) -> Result:
+    """`task(0..count-1)`, combined first on each core. The grouping must not matter to `combine`."""
+    hands = min(count, spark.sparkContext.defaultParallelism)
+    return spark.sparkContext.parallelize(range(count), hands).map(task).reduce(combine)
+
+
 @contextmanager
 def broadcast(spark: SparkSession, value: Any) -> Iterator[Broadcast]:
     """Sends a value once to each worker, and frees it whether or not the tasks succeed."""
@@ -70,74 +94,64 @@ def exchange(
     send: Callable[[int], Iterable[tuple[int, Parcel]]],
     receive: Callable[[list[Parcel]], Result],
     count: int,
+    senders: int | None = None,
 ) -> list[Result]:
-    """A shuffle of whole blocks: each of `count` tasks sends parcels to numbered tasks of a second round.
+    """A shuffle of whole blocks: tasks send parcels to `count` numbered tasks of a second round.
 
-    Parcels arrive in order of sender. Only tasks that received something have a result.
+    There are as many senders, unless that is given. Parcels arrive in order of sender. Only tasks that
+    received something have a result.
     """
+    senders = senders or count
 
     def addressed(sender: int) -> Iterator[tuple[int, tuple[int, Parcel]]]:
+        _settle_worker(len(sys.modules))
         return ((int(receiver), (sender, parcel)) for receiver, parcel in send(sender))
 
-    def unpacked(arrivals: Iterable[tuple[int, tuple[int, Parcel]]]) -> Iterator[Result]:
-        if parcels := sorted((arrival for _, arrival in arrivals), key=lambda arrival: arrival[0]):
-            yield receive([parcel for _, parcel in parcels])
+    def unpacked(arrivals: Iterable[tuple[int, tuple[int, Parcel]]]) -> Iterator[Result | InputError]:
+        if parcels := [parcel for _, (_, parcel) in sorted(arrivals, key=lambda arrival: arrival[1][0])]:
+            yield _guarded(receive, parcels)
 
-    if count == 1:  # nothing has to move
-        return [
-            result
-            for results in run_tasks(spark, lambda _: [*unpacked(addressed(0))], [0])
-            for result in results
-        ]
-    senders = spark.sparkContext.parallelize(range(count), count)
-    return senders.flatMap(addressed).partitionBy(count, int).mapPartitions(unpacked).collect()
+    sent = spark.sparkContext.parallelize(range(senders), senders).flatMap(addressed)
+    arrived = sent if senders == count == 1 else sent.partitionBy(count, int)
+    return _checked(arrived.mapPartitions(unpacked).collect())
 
 
-def write_delta(
-    frame: DataFrame,
-    task: Callable[[int, Iterator[pa.RecordBatch]], Output],
-    table: Table,
-    uri: str,
-    patch: int = 0,
-) -> list[Any]:
-    """Run `task(partition number, its batches)` and write the rows. Returns the tallies, in task order.
+def exchange_rows(
+    spark: SparkSession,
+    send: Callable[[int], tuple[pa.Table, Array]],
+    receive: Callable[[int, pa.Table], Result],
+    count: int,
+    senders: int | None = None,
+) -> list[Result]:
+    """An exchange in which `send(number)` gives rows and the receiver of each.
 
-    Rows replace the table or, from `patch` 1 up, are appended to it.
+    `receive(number, rows)` runs for every receiver, also with no rows. Rows come by sender, in the order sent.
     """
-    # Keyed by task, so that one that Spark retries counts once.
-    reports = frame.sparkSession.sparkContext.accumulator({}, _ByTask())
 
-    def rows_of(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        context = TaskContext.get()
-        assert context is not None
-        _settle_worker(len(sys.modules))
-        tallies = []
-        try:
-            for output in task(context.partitionId(), batches):
-                if isinstance(output, Tally):
-                    tallies.append(output.value)
-                elif isinstance(output, Removed):
-                    yield from table.tombstones(output.documents, patch).to_batches(_BATCH_ROWS)
-                else:
-                    yield from table.stored(output, patch).to_batches(_BATCH_ROWS)
-        except InputError as error:
-            tallies.append(error)
-        for _ in batches:  # Spark discards a worker that leaves input unread, and its loaded kernels with it
-            pass
-        reports.add({context.partitionId(): tallies})
+    def parcels(sender: int) -> Iterator[tuple[int, tuple[int, bytes]]]:
+        rows, receivers = send(sender)
+        receivers = receivers.astype(np.min_scalar_type(count - 1))  # narrow integers get a radix sort
+        rows, start = rows.take(np.argsort(receivers, kind="stable")), 0
+        for to, size in enumerate(np.bincount(receivers, minlength=count).tolist()):
+            if size or sender == 0:
+                yield to, (to, _packed(rows.slice(start, size)))
+            start += size
 
-    writer = frame.mapInArrow(rows_of, from_arrow_schema(table.stored_schema)).write.format("delta")
-    writer.mode("append" if patch else "overwrite").option("overwriteSchema", not patch).save(uri)
-    return _checked([tally for _, tallies in sorted(reports.value.items()) for tally in tallies])
+    def opened(arrived: list[tuple[int, bytes]]) -> Result:
+        number = arrived[0][0]
+        rows = pa.concat_tables(pa.ipc.open_stream(data).read_all() for _, data in arrived).combine_chunks()
+        arrived.clear()
+        return receive(number, rows)
+
+    return exchange(spark, parcels, opened, count, senders)
 
 
-class _ByTask(AccumulatorParam):
-    def zero(self, value: dict[int, Any]) -> dict[int, Any]:
-        return {}
-
-    def addInPlace(self, value1: dict[int, Any], value2: dict[int, Any]) -> dict[int, Any]:
-        value1.update(value2)
-        return value1
+def _packed(rows: pa.Table) -> bytes:
+    """Pickling a slice would send the whole table."""
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, rows.schema) as stream:
+        stream.write_table(rows)
+    return sink.getvalue().to_pybytes()
 
 
 @cache

@@ -1,16 +1,17 @@
 """What a running step has at hand: its input tables, Spark, scratch space and ways to write."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import pyarrow as pa
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import SparkSession
 
-from litatlas.config import Settings
 from litatlas.keys import shard_of
+from litatlas.settings.tree import Settings
 from litatlas.spark.inputs import spark_uri
-from litatlas.spark.tasks import Output, Removed, run_tasks, write_delta
+from litatlas.spark.tasks import Output, Removed, run_tasks
+from litatlas.spark.writing import TableWriter
 from litatlas.workspace.changes import Changes
 from litatlas.workspace.manifest import Checkpoint
 from litatlas.workspace.schemas.table import Table
@@ -73,11 +74,6 @@ class Context:
         """One task per item; the results in the items' order."""
         return run_tasks(self.spark, task, items)
 
-    def frame(self, table: Table) -> DataFrame:
-        """An input table for Spark SQL."""
-        reader = self.spark.read.format("delta")
-        return reader.option("versionAsOf", self.inputs.version(table)).load(self.uri(table))
-
     def uri(self, table: Table) -> str:
         return spark_uri(self.inputs.workspace.folder_of(table.name).uri)
 
@@ -85,15 +81,16 @@ class Context:
         """Write what the driver holds: a vocabulary, a model, a summary."""
         self.inputs.workspace.overwrite(table, rows)
 
+    def writer(self, table: Table, patch: int = 0) -> TableWriter:
+        """For the tasks of any job to write with, such as the receivers of an exchange."""
+        return TableWriter(table, self.inputs.workspace.folder_of(table.name), patch)
+
     def write_from_tasks(
         self, table: Table, task: Callable[[int], Output], count: int, patch: int = 0
     ) -> list[Any]:
         """Run `task(0..count-1)` and write the rows that they yield. Returns their tallies, in order."""
-
-        def numbered(number: int, _: Iterator[pa.RecordBatch]) -> Output:
-            return task(number)
-
-        return write_delta(self.spark.range(0, count, 1, count), numbered, table, self.uri(table), patch)
+        writer = self.writer(table, patch)
+        return writer.commit(self.map(lambda number: writer.write(task(number)), range(count)))
 
     def patch_from_tasks(self, table: Table, task: Callable[[int], Output], count: int) -> list[Any]:
         """In an update: append the rows that tasks yield, and tombstones for the documents that are gone."""

@@ -1,6 +1,5 @@
 """Fits each field's vocabulary, and applies it to give each document's counts."""
 
-from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -10,10 +9,11 @@ from scipy.sparse import csr_array
 
 from litatlas.arrays import Array, Column, from_csr
 from litatlas.spark.shards import arrays_matrix, matrix_arrays
-from litatlas.spark.tasks import Output, exchange
+from litatlas.spark.tasks import Output, broadcast, exchange_rows
 from litatlas.stages.context import Context
 from litatlas.stages.step import Plan, Step, Summary
 from litatlas.text.fields import Field, field_named
+from litatlas.text.hashing import text_buffers, text_hashes
 from litatlas.text.terms import TermCounts
 from litatlas.workspace.schemas.corpus import COUNTS, DOCUMENTS, VOCABULARY
 from litatlas.workspace.storage import Folder
@@ -36,21 +36,21 @@ def _tokenize(field: Field, context: Context) -> Summary:
     documents, scratch = context.inputs.table(DOCUMENTS), context.scratch
     shards, floor = context.shards_for(len(documents)), field.least_frequency(len(documents))
 
-    def count(shard: int) -> Iterator[tuple[int, pa.Table]]:
+    def count(shard: int) -> tuple[pa.Table, Array]:
         counts = field.count(documents.shard(shard, shards, field.columns))
         _save(scratch, shard, counts)
-        return _split_by_term(_usage(counts), shards)
+        return _usage(counts), text_hashes(counts.terms) % shards
 
-    kept = exchange(context.spark, count, partial(_frequent_terms, floor), shards)
-    vocabulary = VOCABULARY.conform(pa.concat_tables(kept)).sort_by("term")
+    kept = exchange_rows(context.spark, count, lambda _, usage: _frequent_terms(floor, usage), shards)
+    vocabulary = pa.concat_tables(kept).sort_by("term")
     context.write(VOCABULARY.of(field.name), vocabulary)
-    terms = context.spark.sparkContext.broadcast(vocabulary["term"].combine_chunks())
+    with broadcast(context.spark, vocabulary["term"].combine_chunks()) as terms:
 
-    def apply(shard: int) -> Output:
-        yield _count_rows(documents.shard(shard, shards, ["slot", "key"]), _load(scratch, shard), terms.value)
+        def apply(shard: int) -> Output:
+            keys = documents.shard(shard, shards, ["slot", "key"])
+            yield _count_rows(keys, _load(scratch, shard), terms.value)
 
-    context.write_from_tasks(COUNTS.of(field.name), apply, shards)
-    terms.destroy()
+        context.write_from_tasks(COUNTS.of(field.name), apply, shards)
     tokens = pc.sum(vocabulary["occurrences"], min_count=0).as_py()
     return {"documents": len(documents), "terms": len(vocabulary), "tokens": tokens, "min_df": floor}
 
@@ -79,30 +79,14 @@ def _usage(counts: TermCounts) -> pa.Table:
     return pa.table({"term": counts.terms, "frequency": frequency, "occurrences": occurrences})
 
 
-def _split_by_term(usage: pa.Table, receivers: int) -> Iterator[tuple[int, pa.Table]]:
-    """The sum of a term's bytes is hash enough to send it to the same task from every shard."""
-    offsets, letters = _buffers(usage["term"].combine_chunks())
-    sums = np.diff(np.append(0, np.cumsum(letters, dtype=np.int64))[offsets])
-    return ((receiver, usage.filter(sums % receivers == receiver)) for receiver in range(receivers))
-
-
-def _frequent_terms(floor: int, parts: list[pa.Table]) -> pa.Table:
-    totals = (
-        pa.concat_tables(parts).group_by("term").aggregate([("frequency", "sum"), ("occurrences", "sum")])
-    )
+def _frequent_terms(floor: int, usage: pa.Table) -> pa.Table:
+    totals = usage.group_by("term").aggregate([("frequency", "sum"), ("occurrences", "sum")])
     totals = totals.rename_columns({"frequency_sum": "frequency", "occurrences_sum": "occurrences"})
-    return totals.filter(pc.field("frequency") >= floor)
-
-
-def _buffers(terms: pa.StringArray) -> tuple[Array, Array]:
-    """Where each term starts among the letters, and the letters as UTF-8 bytes."""
-    _, offsets, letters = terms.buffers()
-    starts = np.frombuffer(offsets, np.int32)[terms.offset : terms.offset + len(terms) + 1]
-    return starts, np.frombuffer(letters or b"", np.uint8)
+    return VOCABULARY.conform(totals.filter(pc.field("frequency") >= floor))
 
 
 def _save(scratch: Folder, shard: int, counts: TermCounts) -> None:
-    offsets, letters = _buffers(counts.terms)
+    offsets, letters = text_buffers(counts.terms)
     scratch.save_arrays(str(shard), {**matrix_arrays(counts.matrix), "offsets": offsets, "letters": letters})
 
 

@@ -8,7 +8,7 @@ from litatlas.settings.tokenize import TokenizeSettings
 from litatlas.text.kinds import MESH_PREFIX
 from litatlas.text.stemming import light_stems
 from litatlas.text.stop_lists import content_headings, content_words
-from litatlas.text.terms import TermCounts, Tokens, add_counts, distinct
+from litatlas.text.terms import TermCounts, Tokens, distinct, side_by_side
 from litatlas.text.tokens import tokenize
 
 
@@ -39,4 +39,4 @@ def count_pmra(documents: pa.Table, settings: TokenizeSettings) -> TermCounts:
     """Lightly stemmed words, those of the title twice, and the headings."""
     tokens = tokenize(documents["title"], documents["title"], documents["abstract"])
     words = tokens.counted(light_stems(content_words(tokens.terms, settings.stop_words)))
-    return add_counts([words, count_mesh(documents, settings, MESH_PREFIX)])
+    return side_by_side([words, count_mesh(documents, settings, MESH_PREFIX)])

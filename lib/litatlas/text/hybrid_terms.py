@@ -9,7 +9,7 @@ from litatlas.settings.tokenize import TokenizeSettings
 from litatlas.text.counting import count_mesh, least_frequency
 from litatlas.text.kinds import CITES_PREFIX, MESH_PREFIX, TITLE_PREFIX
 from litatlas.text.stop_lists import content_words
-from litatlas.text.terms import BREAK, TermCounts, Tokens, add_counts, distinct
+from litatlas.text.terms import BREAK, TermCounts, Tokens, distinct, side_by_side
 from litatlas.text.tokens import tokenize
 
 _DOCUMENTS_PER_LEAST_DF = 200_000
@@ -24,7 +24,7 @@ def count_hybrid(documents: pa.Table, settings: TokenizeSettings) -> TermCounts:
     """Words are not stemmed: the form that authors choose is itself a sign of their speciality."""
     text = _content(settings, documents["title"], documents["abstract"], _joined(documents["keywords"]))
     title = _content(settings, documents["title"])
-    return add_counts(
+    return side_by_side(
         [
             text.counted(),
             _count_phrases(text),
@@ -62,8 +62,10 @@ def _count_phrases(text: Tokens) -> TermCounts:
 def _count_citations(documents: pa.Table) -> TermCounts:
     """A document cites its references and itself, so direct and shared citations are one kind of term."""
     references = documents["references"].cast(pa.list_(pa.string()))
-    cited = Tokens(*distinct(pc.list_flatten(references)), list_offsets(references))
-    own = Tokens(*distinct(documents["id"]), np.arange(len(documents) + 1))
-    counts = add_counts([cited.counted(), own.counted()])
+    ids = pa.chunked_array([pc.list_flatten(references).combine_chunks(), documents["id"].combine_chunks()])
+    terms, numbers = distinct(ids)
+    offsets = list_offsets(references)
+    cited = np.insert(numbers[: offsets[-1]], offsets[1:], numbers[offsets[-1] :])
+    counts = Tokens(terms, cited, offsets + np.arange(len(offsets))).counted()
     counts.matrix.data[:] = 1
     return TermCounts(_prefixed(CITES_PREFIX, counts.terms), counts.matrix)

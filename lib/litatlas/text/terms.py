@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
 from litatlas.arrays import Array, Column
 from litatlas.jit import kernel
@@ -17,11 +17,6 @@ BREAK = -1  # in `Tokens.ids`: punctuation or a dropped word stood here, so no p
 class TermCounts(NamedTuple):
     terms: pa.StringArray  # distinct, in any order
     matrix: csr_array  # int32 (documents, terms), with no duplicate entries; rows need not be sorted
-
-    def renamed(self, names: pa.Array) -> "TermCounts":
-        """Give term i the name `names[i]`. Terms of one name merge, and those named null go."""
-        terms, new_ids = distinct(names)
-        return TermCounts(terms, merge_columns(self.matrix, new_ids, len(terms)))
 
     def onto(self, vocabulary: Column) -> csr_array:
         """The counts with one column for each term of `vocabulary`, rows sorted. Other terms go."""
@@ -44,7 +39,7 @@ class Tokens(NamedTuple):
 
     def counted(self, names: pa.Array | None = None) -> TermCounts:
         """The counts. With `names`, those of `self.renamed(names)`, in one pass."""
-        terms, new_ids = distinct(self.terms if names is None else names)
+        terms, new_ids = (self.terms, np.arange(len(self.terms))) if names is None else distinct(names)
         return TermCounts(terms, _tally(len(terms), new_ids, self.offsets, self.ids, np.empty(0, np.int32)))
 
 
@@ -55,15 +50,10 @@ def distinct(names: Column) -> tuple[pa.StringArray, Array]:
     return encoded.dictionary, encoded.indices.fill_null(BREAK).to_numpy().copy()
 
 
-def add_counts(parts: Sequence[TermCounts], weights: Sequence[int] | None = None) -> TermCounts:
-    """Σ weight · part, for counts of the same documents. Equal terms are one term."""
-    terms, new_ids = distinct(pa.concat_arrays([part.terms for part in parts]))
-    total = csr_array((parts[0].matrix.shape[0], len(terms)), dtype=np.int32)
-    for part, weight in zip(parts, weights or [1] * len(parts), strict=True):
-        columns, new_ids = np.split(new_ids, [len(part.terms)])
-        rows = part.matrix
-        total += csr_array((rows.data * weight, columns[rows.indices], rows.indptr), shape=total.shape)
-    return TermCounts(terms, total)
+def side_by_side(parts: Sequence[TermCounts]) -> TermCounts:
+    """Counts of the same documents as one. No two parts may have a term in common."""
+    terms = pa.concat_arrays([part.terms for part in parts])
+    return TermCounts(terms, hstack([part.matrix for part in parts], "csr"))
 
 
 def merge_columns(counts: csr_array, new_ids: Array, width: int) -> csr_array:

@@ -1,39 +1,52 @@
-"""Delta tables as the driver writes and prunes them, through deltalake."""
+"""Delta tables as the driver writes, commits and prunes them, through deltalake."""
 
 import re
 from collections.abc import Collection
 
 import pyarrow as pa
-from deltalake import DeltaTable, write_deltalake
+from deltalake import DeltaTable, Schema, write_deltalake
+from deltalake.transaction import AddAction, create_table_with_add_actions
 
 from litatlas.workspace.storage import Folder
 
-TABLE_PROPERTIES = {
-    "dataSkippingNumIndexedCols": "2",  # `slot` and `patch`
-    "checkpointInterval": "10",
+INDEXED_COLUMNS = 2  # a table's first, which have statistics in the log: mostly `slot` and `patch`
+
+_PROPERTIES = {
+    "delta.dataSkippingNumIndexedCols": str(INDEXED_COLUMNS),
+    "delta.checkpointInterval": "10",
     # Delta would drop log entries by age, also those of a run that is still kept. `prune` drops them by need.
-    "enableExpiredLogCleanup": "false",
+    "delta.enableExpiredLogCleanup": "false",
 }
 
 
 def overwrite(folder: Folder, rows: pa.Table) -> None:
     """As one file, so that rows read back in the order written."""
-    properties = {f"delta.{name}": value for name, value in TABLE_PROPERTIES.items()}
     write_deltalake(
         folder.native_uri,
         rows,
         mode="overwrite",
         schema_mode="overwrite",
-        configuration=properties,
+        configuration=_PROPERTIES,
         target_file_size=1 << 40,
     )
+
+
+def commit(folder: Folder, schema: pa.Schema, files: list[AddAction], append: bool) -> None:
+    """Add files that tasks have written to the table, or replace it with them, in one transaction."""
+    if DeltaTable.is_deltatable(folder.native_uri):
+        table = DeltaTable(folder.native_uri)
+        table.create_write_transaction([*files], "append" if append else "overwrite", schema)
+    else:
+        create_table_with_add_actions(
+            folder.native_uri, Schema.from_arrow(schema), files, configuration=_PROPERTIES
+        )
 
 
 def prune(folder: Folder, versions: Collection[int]) -> None:
     """Remove the data files and log entries that neither these versions nor the latest need."""
     log = folder / "_delta_log"
     entries = {name: int(found[0]) for name in log.names() if (found := re.search(r"\d{20}", name))}
-    if not any(entries.values()):  # written once
+    if not entries:
         return
     table = DeltaTable(folder.native_uri)
     needed: set[str] = set()

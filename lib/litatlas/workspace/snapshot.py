@@ -1,7 +1,8 @@
 """One version of a Delta table, read through Arrow with no JVM. It pickles, so tasks read their own shards."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 from urllib.parse import unquote
@@ -19,6 +20,7 @@ from litatlas.workspace.storage import Folder
 IN_ORDER = [("slot", "ascending"), ("key", "ascending")]
 
 _READ_ROWS = 65_536
+_COUNTED_AT_ONCE = 2_000_000
 _ALL_SLOTS = (0, 1 << SLOT_BITS)
 
 
@@ -57,9 +59,12 @@ class Snapshot:
 
     @cached_property
     def _length(self) -> int:
+        stored = sum(file.rows for file in self.files)
         if not self.patches:
-            return sum(file.rows for file in self.files)
-        return sum(map(len, self._parts(_ALL_SLOTS, ["key"], None)))
+            return stored
+        shards = 1 + stored // _COUNTED_AT_ONCE
+        parts = (self._parts(slot_range(shard, shards), ["key"], None) for shard in range(shards))
+        return sum(len(base) + len(patches) for base, patches in parts)
 
     @property
     def patches(self) -> int:
@@ -78,13 +83,21 @@ class Snapshot:
         shards = max(1, -(-len(self) // _READ_ROWS))
         return (self.shard(shard, shards, columns) for shard in range(shards))
 
+    def split(self, count: int) -> list[Self]:
+        """A table that is not per document, as at most `count` sets of whole files, of about equal rows."""
+        parts, before = defaultdict(list), 0
+        for file in self.files:
+            parts[(before + file.rows // 2) * count // len(self)].append(file)
+            before += file.rows
+        return [replace(self, files=tuple(files)) for files in parts.values()]
+
     def rows_of(self, documents: pa.Table, columns: Sequence[str] | None = None) -> pa.Table:
         """The rows of some documents (slot, key). If the patches have them all, nothing else is read."""
         slots, wanted = documents["slot"].to_numpy(), pc.field("key").isin(documents["key"].combine_chunks())
         wanted &= pc.field("slot").isin(slots)  # slots are sorted, so this skips whole row groups
         span = (int(slots.min()), int(slots.max()) + 1) if len(slots) else (0, 0)
         if self.patches:
-            patched = Snapshot(self.table, self.folder, tuple(file for file in self.files if file.patch))
+            patched = replace(self, files=tuple(file for file in self.files if file.patch))
             if len(rows := patched._read(span, columns, wanted)) == len(documents):
                 return rows
         return self._read(span, columns, wanted)

@@ -31,7 +31,7 @@ class Workspace:
         return DeltaTable(self.folder_of(table.name).native_uri).version()
 
     def overwrite(self, table: Table, rows: pa.Table) -> None:
-        """For what the driver holds: vocabularies, models and summaries. Spark writes the rest."""
+        """For what the driver holds: vocabularies, models and summaries. Tasks write the rest."""
         overwrite(self.folder_of(table.name), table.stored(rows))
 
     def restore(self, table: Table, version: int) -> None:

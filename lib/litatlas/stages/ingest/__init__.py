@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from functools import partial
 
-from litatlas.config import Settings
+from litatlas.settings.tree import Settings
 from litatlas.sources.files import InputFile, stamp
 from litatlas.stages.ingest.documents import resolve_documents, update_documents
-from litatlas.stages.ingest.events import read_files
+from litatlas.stages.ingest.files import read_files
 from litatlas.stages.step import Step, digest
 from litatlas.workspace.schemas.corpus import DOCUMENTS, EVENTS
 
-_READERS_REVISION = 1
+_READERS_REVISION = 2
 
 
 def steps(files: Sequence[InputFile], settings: Settings) -> list[Step]:

@@ -6,7 +6,7 @@ from litatlas.sources import records
 from litatlas.workspace.schemas.table import PER_DOCUMENT, Table
 
 # Everything that each input file says. `file` names one state of a file; `id` is provisional until
-# duplicates are matched.
+# duplicates are matched, which starts from the hashes of the DOI and of the title's letters.
 EVENTS = Table(
     "events",
     pa.schema(
@@ -14,13 +14,12 @@ EVENTS = Table(
             ("file", pa.string()),
             ("source", pa.string()),
             *PER_DOCUMENT,
-            ("title_key", pa.string()),
+            ("doi_hash", pa.int64()),
+            ("title_hash", pa.int64()),
             *records.EVENTS,
         ]
     ),
 )
-
-ORIGIN = (("source", pa.string()), ("position", pa.int64()))
 
 DOCUMENTS = Table(
     "documents",
@@ -30,8 +29,8 @@ DOCUMENTS = Table(
             ("id", pa.string()),
             *records.CONTENT,
             ("content_hash", pa.int64()),
-            *ORIGIN,
-            ("duplicates", pa.list_(pa.struct([*ORIGIN, ("reason", pa.string())]))),
+            *records.ORIGIN,
+            ("duplicates", records.DUPLICATES),
         ]
     ),
 )
