@@ -2,7 +2,6 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
 
 from litatlas.methods.ranked_lists import ranked_neighbors
 from litatlas.methods.search import Neighbors
@@ -40,14 +39,20 @@ def test_entrants_give_the_best_k_of_both_lists(seed):
     ]
 
 
-def test_placing():
-    clusters = np.array([10, 20, 20, 10, 10, -1, -1, -1])
-    ties = np.zeros((5, 8))
-    ties[0, [0, 1]] = 1, 9  # revised, and still tied to its cluster
-    ties[1, 1] = 1  # revised, and no longer
-    ties[2, [0, 1, 2]] = 3, 2, 2  # new: the sum decides
-    ties[3, 5] = 1  # new, and tied only to a newcomer
-    assert placed(clusters, np.arange(3, 8), csr_array(ties)).tolist() == [10, 20, 20, 20, -1]
+@pytest.mark.parametrize(("power", "summed"), [(1, 20), (4, 10)])
+def test_placing(power, summed):
+    clusters = np.array([10, 20, 20, -1])  # of the keys 0 to 3
+    lists = as_neighbors(
+        [
+            [(-9, 1), (-1, 0)],  # revised, and still tied to its cluster
+            [(-1, 1)],  # revised, and no longer
+            [(-3, 0), (-2, 1), (-2, 2)],  # new: the sum decides
+            [(-1, 3)],  # new, and tied only to a newcomer
+            [],
+        ]
+    )
+    members = placed(np.array([10, 10, -1, -1, 10]), lists, clusters[lists.keys], power)
+    assert np.append(clusters[lists.keys], -1)[members].tolist() == [10, 20, summed, -1, -1]
 
 
 def test_ranked_lists_are_scored_by_rank_within_the_corpus():

@@ -8,6 +8,7 @@ from litatlas.arrays import Array
 
 LEAST_OVERLAP = 0.25  # of each of the two clusters, among the documents that both clusterings have
 MOST = 0.5
+_SPAN = 1 << 32
 
 
 class Event(NamedTuple):
@@ -23,18 +24,35 @@ class Lineage(NamedTuple):
     events: list[Event]
 
 
-def carry_over(before: Array, after: Array, old_sizes: Array, next_id: int) -> Lineage:
-    """`before` and `after` give each of today's documents its old id and its new number, or -1.
+class Overlaps(NamedTuple):
+    """How many documents have each pair of old id and new number, where -1 is none. Shards' add up."""
 
-    `old_sizes[id]` counts the documents that have since gone too. Ids from `next_id` up were never used.
-    """
-    both = (before >= 0) & (after >= 0)
-    sizes = np.bincount(after[after >= 0])
-    pairs, overlaps = np.unique(before[both].astype(np.int64) * len(sizes) + after[both], return_counts=True)
-    order = np.argsort(-overlaps, kind="stable")
-    olds, news = np.divmod(pairs[order], max(1, len(sizes)))
-    links = list(zip(olds.tolist(), news.tolist(), overlaps[order].tolist(), strict=True))
-    old_shared, new_shared = np.bincount(before[both]), np.bincount(after[both])
+    pairs: Array  # int64, rising: (old + 1) · 2³² + new + 1
+    documents: Array
+
+    @classmethod
+    def between(cls, before: Array, after: Array, gone: Array) -> "Overlaps":
+        """Today's documents' old ids and new numbers, and the old ids of the documents that have gone."""
+        olds, news = np.append(before, gone).astype(np.int64), np.append(after, np.full(len(gone), -1))
+        return cls(*np.unique((olds + 1) * _SPAN + news + 1, return_counts=True))
+
+    def plus(self, other: "Overlaps") -> "Overlaps":
+        pairs, places = np.unique(np.append(self.pairs, other.pairs), return_inverse=True)
+        return Overlaps(pairs, _totals(places, np.append(self.documents, other.documents)))
+
+
+def carry_over(overlaps: Overlaps, next_id: int) -> Lineage:
+    """Ids from `next_id` up were never used."""
+    order = np.argsort(-overlaps.documents, kind="stable")
+    olds, news = np.array(np.divmod(overlaps.pairs[order], _SPAN)) - 1
+    documents = overlaps.documents[order]
+    old_sizes, sizes = _totals(olds, documents), _totals(news, documents)
+    both = (olds >= 0) & (news >= 0)
+    olds, news, documents = olds[both], news[both], documents[both]
+    old_shared, new_shared = _totals(olds, documents), _totals(news, documents)
+    # Most pairs share a stray document or two, and can decide nothing.
+    telling = documents >= LEAST_OVERLAP * np.minimum(old_shared[olds], new_shared[news])
+    links = np.column_stack([olds, news, documents])[telling].tolist()
 
     ids, inherited = np.full(len(sizes), -1), set()
     for old, new, overlap in links:
@@ -60,3 +78,7 @@ def carry_over(before: Array, after: Array, old_sizes: Array, next_id: int) -> L
         if old not in inherited
     ]
     return Lineage(ids, next_id + len(born), events)
+
+
+def _totals(labels: Array, documents: Array) -> Array:
+    return np.bincount(labels + 1, documents)[1:].astype(np.int64)

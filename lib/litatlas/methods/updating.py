@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from litatlas.arrays import Array, ranks_within, row_numbers
+from litatlas.methods.clustering.graph import best_columns
 from litatlas.methods.search import Neighbors
 
 
@@ -33,33 +34,15 @@ def with_entrants(lists: Neighbors, entrants: Neighbors, k: int) -> tuple[Array,
     )
 
 
-def ties_to(keys: Array, lists: Neighbors, power: float) -> csr_array:
-    """(lists, keys): the scores, raised to `power`. Every neighbour must be among the keys."""
-    order = np.argsort(keys)
-    columns = order[np.searchsorted(keys, lists.keys, sorter=order)]
-    weights = lists.scores.astype(np.float64) ** power
-    return csr_array((weights, columns, lists.offsets), shape=(len(lists.offsets) - 1, len(keys)))
+def placed(was: Array, lists: Neighbors, clusters: Array, power: float) -> Array:
+    """The cluster that each list is most tied to, as the place in `lists.keys` of one of its members, or -1.
 
-
-def placed(clusters: Array, rows: Array, ties: csr_array) -> Array:
-    """The cluster of each of `rows`: the one that it is most tied to, or -1.
-
-    `clusters` are all documents' as they were, and `ties` is (rows, documents). A revised document stays
-    where it was while it has any tie there. One that is tied only to other newcomers follows them.
+    `clusters` has each neighbour's, and `was` each document's own before it was revised; -1 is none. A revised
+    document stays where it was while it has any tie there.
     """
-    clusters, waiting = clusters.copy(), np.ones(len(rows), bool)
-    was = clusters[rows]
-    while waiting.any():
-        edges = ties[waiting].tocoo()
-        known = clusters[edges.col] >= 0
-        shape = waiting.sum(), clusters.max(initial=0) + 1
-        votes = csr_array((edges.data[known], (edges.row[known], clusters[edges.col[known]])), shape=shape)
-        voted = np.diff(votes.indptr) > 0
-        if not voted.any():
-            break
-        before = was[waiting]
-        stays = (before >= 0) & (votes[np.arange(shape[0]), np.maximum(before, 0)] > 0)
-        settled = np.flatnonzero(waiting)[voted]
-        clusters[rows[settled]] = np.where(stays, before, votes.argmax(axis=1))[voted]
-        waiting[settled] = False
-    return np.where(waiting, -1, clusters[rows])
+    known = np.flatnonzero(clusters >= 0)
+    rows = row_numbers(lists.offsets)[known]
+    ids, first, columns = np.unique(clusters[known], return_index=True, return_inverse=True)
+    weights = np.where(clusters[known] == was[rows], np.inf, lists.scores[known].astype(np.float64) ** power)
+    votes = csr_array((weights, (rows, columns)), shape=(len(was), len(ids)))
+    return np.append(known[first], -1)[best_columns(votes, votes.data)]

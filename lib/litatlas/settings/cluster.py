@@ -27,3 +27,9 @@ class ClusterSettings(Section):
         description="How many Leiden runs `hybrid` takes a consensus of; by default 20, falling to 6 "
         "between 100,000 and 300,000 documents. 0 is quicker, and its clusters are less stable.",
     )
+    task_edges: int = Field(
+        40_000_000,
+        ge=1000,
+        description="The most edges, counted as documents times `cluster.edges`, that one task clusters; the "
+        "default takes about 3 GB. A larger graph is coarsened and clustered by many tasks.",
+    )

@@ -1,23 +1,32 @@
-"""Clusters each method's neighbour graph in one task."""
+"""Clusters each method's neighbour graph: in one task if it fits, and otherwise spread over many."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from litatlas.arrays import null_if_negative
-from litatlas.methods.clustering.graph import similarity_graph
+from litatlas.arrays import Array
+from litatlas.keys import slots_of
+from litatlas.methods.clustering.graph import both_ways, graph_among, strongest_shares
 from litatlas.methods.clustering.partition import cluster_graph
+from litatlas.methods.clustering.spread.partition import cluster_spread, part_count
+from litatlas.methods.clustering.spread.parts import Parts, Rounds
 from litatlas.methods.registry import Method
-from litatlas.methods.updating import placed, ties_to
-from litatlas.spark.tasks import Output
+from litatlas.methods.search import Neighbors
+from litatlas.settings.cluster import ClusterSettings
+from litatlas.spark import tasks
 from litatlas.stages.brought import clustering_step
 from litatlas.stages.context import Context
-from litatlas.stages.lasting import Partition, write_lasting_clusters
+from litatlas.stages.lasting import Numbered, write_lasting_clusters
+from litatlas.stages.placing import place_changed
 from litatlas.stages.step import Plan, Step, Summary
 from litatlas.workspace.readers import neighbors_of
-from litatlas.workspace.schemas.results import CLUSTER_CHANGES, CLUSTERS, LEVELS, NEIGHBORS
+from litatlas.workspace.schemas.results import CLUSTER_CHANGES, CLUSTERS, NEIGHBORS
+from litatlas.workspace.snapshot import Snapshot
+
+_Outcome = tuple[float, float, list[str]]  # size, resolution, notes
+_LevelsOf = Callable[[Array], list[Array]]  # a shard's keys to their clusters, areas and fields
 
 
 def steps(plan: Plan) -> list[Step]:
@@ -28,7 +37,8 @@ def steps(plan: Plan) -> list[Step]:
             [NEIGHBORS.of(method.name)],
             [CLUSTERS.of(method.name), CLUSTER_CHANGES.of(method.name)],
             {"cluster": plan.settings.cluster, "seed": plan.settings.seed},
-            update=partial(_place, method),
+            revision=2,
+            update=partial(place_changed, method),
         )
         for method in plan.methods
         if method.has_neighbors
@@ -38,38 +48,52 @@ def steps(plan: Plan) -> list[Step]:
 
 def _cluster(method: Method, context: Context) -> Summary:
     table = context.inputs.table(NEIGHBORS.of(method.name))
-    settings, seed = context.settings.cluster, context.settings.seed
+    shards, parts = context.shards_for(len(table)), part_count(len(table), context.settings.cluster)
+    (size, resolution, notes), levels_of = (
+        _in_one_task(method, context, table) if parts == 1 else _in_parts(method, context, table, parts)
+    )
 
-    def partition() -> Partition:
-        rows = table.read()
-        documents = rows.select(["slot", "key"])
-        keys, lists = rows["key"].to_numpy(), neighbors_of(rows)
-        graph = similarity_graph(keys, lists, settings, method.edge_power, method.edges_by_strength)
-        del rows, lists
-        found = cluster_graph(graph, settings, seed, method.consensus)
-        summary = {"size": float(found.size), "resolution": float(found.resolution)}
-        return documents, [getattr(found, level) for level in LEVELS], summary, found.notes
+    def numbered(shard: int) -> Numbered:
+        documents = table.shard(shard, shards, ["slot", "key"])
+        return documents, levels_of(documents["key"].to_numpy())
 
-    summary, _ = write_lasting_clusters(context, method.name, partition)
-    return summary
+    summary, _ = write_lasting_clusters(context, method.name, numbered, shards)
+    context.notes += [f"{method.name}: {note}" for note in notes]
+    return {"size": size, "resolution": resolution, "parts": parts, **summary}
 
 
-def _place(method: Method, context: Context) -> Summary:
-    """New and revised documents go where their neighbours are. No other document moves."""
-    clusters, changes = CLUSTERS.of(method.name), context.changes
-    old, lists = context.earlier.table(clusters), context.inputs.table(NEIGHBORS.of(method.name))
+def _in_one_task(method: Method, context: Context, table: Snapshot) -> tuple[_Outcome, _LevelsOf]:
+    settings, seed, scratch = context.settings.cluster, context.settings.seed, context.scratch
 
-    def task(_: int) -> Output:
-        was, changed = old.read(), lists.rows_of(changes.changed)
-        added = changed["key"].filter(pc.invert(pc.is_in(changed["key"], was["key"])))
-        keys = np.append(was["key"].to_numpy(), added.to_numpy())
-        labels = np.append(was["cluster"].fill_null(-1).to_numpy(), np.full(len(added), -1))
-        ties = ties_to(keys, neighbors_of(changed), method.edge_power)
-        found = placed(labels, pc.index_in(changed["key"], pa.array(keys)).to_numpy(), ties)
-        members = was.take(pc.index_in(null_if_negative(found), was["cluster"], skip_nulls=True))
-        yield pa.table(
-            {"slot": changed["slot"], "key": changed["key"], **{level: members[level] for level in LEVELS}}
+    def task(_: int) -> _Outcome:
+        found = cluster_graph(
+            both_ways(graph_among(*_shares(method, settings, table, 1, 0))), settings, seed, method.consensus
         )
+        slots = table.read(["slot"])["slot"].to_numpy()
+        scratch.save_arrays("found", {"slots": slots, "levels": np.array(found[:3])})
+        return found.size, found.resolution, found.notes
 
-    context.patch_from_tasks(clusters, task, 1)
-    return {}
+    def levels_of(keys: Array) -> list[Array]:
+        found = scratch.load_arrays("found")
+        first = np.searchsorted(found["slots"], slots_of(keys[:1])).sum()
+        return list(found["levels"][:, first : first + len(keys)])
+
+    return context.map(task, [0])[0], levels_of
+
+
+def _in_parts(method: Method, context: Context, table: Snapshot, parts: int) -> tuple[_Outcome, _LevelsOf]:
+    settings, seed = context.settings.cluster, context.settings.seed
+    rounds = Rounds(Parts(context.scratch, parts), context.map, partial(tasks.exchange_rows, context.spark))
+    shares_of = partial(_shares, method, settings, table, parts)
+    found = cluster_spread(rounds, shares_of, len(table), settings, seed, method.consensus)
+    return (found.size, found.resolution, found.notes), found.levels
+
+
+def _shares(
+    method: Method, settings: ClusterSettings, table: Snapshot, parts: int, part: int
+) -> tuple[Array, Neighbors]:
+    rows = table.shard(part, parts, ["key", "neighbors", "scores"])
+    keys, lists = rows["key"].to_numpy().copy(), neighbors_of(rows)
+    del rows
+    pa.default_memory_pool().release_unused()
+    return keys, strongest_shares(lists, settings, method.edge_power, method.edges_by_strength)

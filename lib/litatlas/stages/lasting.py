@@ -1,50 +1,69 @@
-"""Writes a clustering under ids that last from run to run."""
+"""Writes a clustering, a shard to a task, under ids that last from run to run."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from litatlas.arrays import Array, null_if_negative
-from litatlas.methods.lineage import carry_over
-from litatlas.spark.tasks import Output, Tally
+from litatlas.methods.lineage import Overlaps, carry_over
+from litatlas.spark.tasks import Output
 from litatlas.stages.context import Context
 from litatlas.stages.step import Summary
 from litatlas.workspace.schemas.results import CLUSTER_CHANGES, CLUSTERS, LEVELS
 
-# In a task: every document (slot, key), its number at each level or -1, a summary and notes.
-Partition = tuple[pa.Table, Sequence[Array], Summary, list[str]]
+# One shard's documents (slot, key), and their numbers at each level: from 0 across the corpus, or -1.
+Numbered = tuple[pa.Table, Sequence[Array]]
+
+# A shard has few documents of any one cluster, so its tally is hardly shorter than it. Tasks sum many.
+_MOST_TALLIES = 8
 
 
 def write_lasting_clusters(
-    context: Context, method: str, partition: Callable[[], Partition]
+    context: Context, method: str, numbered: Callable[[int], Numbered], shards: int
 ) -> tuple[Summary, list[Array]]:
     """Write a new clustering under the ids of the step's last one, and add to the record of what changed.
 
-    Returns the summary and, for each level, the id that each of the new numbers was given.
+    `numbered(shard)` is called twice, in tasks. Returns the summary and, for each level, the id that each of
+    the new numbers was given.
     """
     clusters, changes, earlier = CLUSTERS.of(method), CLUSTER_CHANGES.of(method), context.earlier
     old = earlier.table(clusters) if earlier.has(changes) else None
     unused = earlier.summary(clusters)["unused_ids"] if old else dict.fromkeys(LEVELS, 0)
-    run = context.run
+    groups = np.array_split(np.arange(shards), min(shards, _MOST_TALLIES))
 
-    def task(_: int) -> Output:
-        documents, numbers, summary, notes = partition()
-        was = old.read() if old else clusters.schema.empty_table()
-        old_rows = pc.index_in(documents["key"], was["key"])
-        ids, events, summary["unused_ids"] = [], [], {}
-        for level, after in zip(LEVELS, numbers, strict=True):
-            before = was[level].take(old_rows).fill_null(-1).to_numpy()
-            lineage = carry_over(before, after, np.bincount(was[level].drop_null().to_numpy()), unused[level])
-            documents = documents.append_column(level, null_if_negative(np.append(lineage.ids, -1)[after]))
-            ids.append(lineage.ids)
-            summary["unused_ids"][level] = lineage.next_id
-            events += [{"run": run, "level": level, **event._asdict()} for event in lineage.events]
-        yield from (documents, Tally((summary, notes, ids, events)))
+    def overlaps(shard: int) -> list[Overlaps]:
+        documents, numbers = numbered(shard)
+        was = old.shard(shard, shards) if old else clusters.schema.empty_table()
+        kept = was.take(pc.index_in(documents["key"], was["key"]))
+        gone = was.filter(pc.invert(pc.is_in(was["key"], documents["key"])))
+        return [
+            Overlaps.between(kept[level].fill_null(-1).to_numpy(), after, gone[level].drop_null().to_numpy())
+            for level, after in zip(LEVELS, numbers, strict=True)
+        ]
 
-    [(summary, notes, ids, events)] = context.write_from_tasks(clusters, task, 1)
+    tally = reduce(_added, context.map(lambda group: reduce(_added, map(overlaps, group.tolist())), groups))
+    lineages = [carry_over(each, unused[level]) for level, each in zip(LEVELS, tally, strict=True)]
+    ids = [lineage.ids for lineage in lineages]
+
+    def task(shard: int) -> Output:
+        documents, numbers = numbered(shard)
+        for level, given, after in zip(LEVELS, ids, numbers, strict=True):
+            documents = documents.append_column(level, null_if_negative(np.append(given, -1)[after]))
+        yield documents
+
+    context.write_from_tasks(clusters, task, shards)
+    events = [
+        {"run": context.run, "level": level, **event._asdict()}
+        for level, lineage in zip(LEVELS, lineages, strict=True)
+        for event in lineage.events
+    ]
     history = [*earlier.table(changes).read().to_pylist(), *events] if old else []
     context.write(changes, pa.Table.from_pylist(history, changes.schema))
-    context.notes += [f"{method}: {note}" for note in notes]
-    return summary, ids
+    return {"unused_ids": {level: each.next_id for level, each in zip(LEVELS, lineages, strict=True)}}, ids
+
+
+def _added(one: list[Overlaps], other: list[Overlaps]) -> list[Overlaps]:
+    return [*map(Overlaps.plus, one, other)]

@@ -1,16 +1,15 @@
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
-from litatlas.methods.clustering.graph import cluster_ties, similarity_graph
+from litatlas.methods.clustering.graph import best_columns, cluster_ties, similarity_graph
 from litatlas.methods.search import Neighbors
 from litatlas.settings.cluster import ClusterSettings
 from tests.methods.clustering.graphs import planted
 
 KEYS = np.array([10, 20, 30, 40])
-# 10 lists 20 and 30; 20 lists a key that is gone, itself, and 10; 30 and 40 list nothing.
-LISTS = Neighbors(
-    np.array([0, 2, 5, 5, 5]), np.array([20, 30, 99, 20, 10]), np.array([4, 3, 9, 8, 2], np.float32)
-)
+# 10 lists 20 and 30; 20 lists 10; 30 lists a key that is not among them; 40 lists nothing.
+LISTS = Neighbors(np.array([0, 2, 3, 4, 4]), np.array([20, 30, 10, 99]), np.array([4, 3, 2, 9], np.float32))
 
 
 @pytest.mark.parametrize(
@@ -43,3 +42,12 @@ def test_ties_are_the_matrix_product_without_its_diagonal():
     expected = members.T @ graph.toarray() @ members
     np.fill_diagonal(expected, 0)
     np.testing.assert_allclose(cluster_ties(graph, labels).toarray(), expected, rtol=1e-5)
+    wanted = np.arange(5) % 2 == 1
+    np.testing.assert_allclose(
+        cluster_ties(graph, labels, wanted).toarray(), expected * wanted[:, None], 1e-5
+    )
+
+
+def test_the_best_column_is_the_first_among_equals():
+    matrix = csr_array(np.array([[0, 0, 0], [1, 2, 2], [0, 0, 0], [0, -3, -1], [0, 0, 0]]))
+    assert best_columns(matrix, matrix.data).tolist() == [-1, 1, -1, 2, -1]

@@ -3,10 +3,9 @@ import random
 import numpy as np
 import pytest
 from scipy.sparse import triu
-from scipy.sparse.csgraph import connected_components
 
 from litatlas.methods.clustering.leiden import leiden_iteration
-from tests.methods.clustering.graphs import from_edges, ring
+from tests.methods.clustering.graphs import are_connected, from_edges, ring
 from tests.methods.clustering.potts import potts_objective
 
 TRIANGLES = from_edges(6, [(0, 1, 1), (0, 2, 1), (1, 2, 1), (3, 4, 1), (3, 5, 1), (4, 5, 1), (2, 3, 0.9)])
@@ -42,9 +41,7 @@ def test_from_any_start_the_objective_rises_and_clusters_are_connected(seed):
     graph, start = ring(400, seed), np.random.default_rng(seed).integers(10, size=400)
     steps = iterate(graph, 0.01, 4, labels=start)
     assert np.all(np.diff([potts_objective(graph, labels, 0.01) for labels in [start, *steps]]) > -1e-4)
-    for labels in steps:
-        inside = graph.toarray() * (labels[:, None] == labels)
-        assert connected_components(inside)[0] == labels.max() + 1
+    assert all(are_connected(graph, labels) for labels in steps)
 
 
 def test_as_good_as_igraph():

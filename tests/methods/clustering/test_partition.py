@@ -1,21 +1,18 @@
 import numpy as np
 import pytest
 from scipy.sparse import block_diag, csr_array
-from scipy.sparse.csgraph import connected_components
 from sklearn.metrics import adjusted_rand_score
 
+from litatlas.methods.clustering import leiden, partition
 from litatlas.methods.clustering.consensus import agreed_graph
-from litatlas.methods.clustering.levels import coarser_levels
+from litatlas.methods.clustering.levels import levels_above
 from litatlas.methods.clustering.partition import cluster_graph, least_size, target_size
 from litatlas.methods.clustering.sizing import merge_small
 from litatlas.settings.cluster import ClusterSettings
-from tests.methods.clustering.graphs import from_edges, planted, ring
+from tests.methods.clustering.graphs import are_connected, from_edges, is_nested, planted, ring
+from tests.methods.clustering.potts import potts_objective
 
 DEFAULTS = ClusterSettings()
-
-
-def is_nested(finer, coarser):
-    return len(set(zip(finer, coarser, strict=True))) == len(set(finer))
 
 
 def test_sizes_follow_the_corpus():
@@ -44,8 +41,20 @@ def test_clusters_meet_the_size_and_are_connected_and_ordered(size, consensus):
     assert sizes.min() >= min(25, size // 5)
     assert np.all(np.diff(sizes) <= 0)
     assert found.notes == []
-    inside = graph.multiply(found.cluster[:, None] == found.cluster) > 0
-    assert connected_components(inside)[0] == len(sizes)
+    assert are_connected(graph, found.cluster)
+
+
+def test_a_graph_beyond_the_cache_is_renumbered_and_clustered_as_well(monkeypatch):
+    order = np.random.default_rng(0).permutation(3010)
+    graph = csr_array(block_diag([ring(3000), csr_array((10, 10))]))[order][:, order]
+    plain = cluster_graph(graph, DEFAULTS, 0)
+    for module in leiden, partition:
+        monkeypatch.setattr(module, "CACHED_NODES", 100)
+    found = cluster_graph(graph, DEFAULTS, 0)
+    assert np.array_equal(found.cluster < 0, order >= 3000)
+    assert are_connected(graph, found.cluster)
+    ours, reference = (potts_objective(graph, each.cluster + 1, plain.resolution) for each in (found, plain))
+    assert ours == pytest.approx(reference, rel=0.01)
 
 
 def test_planted_groups_are_found():
@@ -111,12 +120,8 @@ def test_levels_nest_and_the_top_can_be_surveyed(documents, size, levels):
 
 @pytest.mark.parametrize("islands", [40, 400])
 def test_unconnected_clusters_still_get_a_top_level_without_crumbs(islands):
-    cluster = np.append(np.arange(islands * 10) // 10 * 2, -1)  # with gaps, and one unclustered document
-    graph = csr_array(block_diag([planted(islands, 10, stray=0), csr_array((1, 1))]))
-    area, field = coarser_levels(graph, cluster, 0)
-    top = field if islands == 400 else area
-    assert np.array_equal(top < 0, cluster < 0)
-    assert is_nested(cluster, area)
-    sizes = np.bincount(top[:-1])
-    assert 7 <= len(sizes) <= 25
-    assert sizes.min() >= len(cluster) / 42
+    area, field = levels_above(csr_array((islands, islands)), np.full(islands, 10), 0)
+    assert is_nested(area, field)
+    clusters = np.bincount(field if islands == 400 else area)
+    assert 7 <= len(clusters) <= 25
+    assert clusters.min() >= islands / 42

@@ -3,6 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from litatlas.arrays import Array
+from litatlas.jit import kernel
+from litatlas.methods.clustering.graph import edge_arrays
 from litatlas.methods.clustering.leiden import leiden_iteration
 from litatlas.settings.cluster import ClusterSettings
 
@@ -18,11 +21,25 @@ def consensus_runs(documents: int, settings: ClusterSettings) -> int:
 
 def agreed_graph(graph: csr_array, resolution: float, runs: int, random: np.random.Generator) -> csr_array:
     """Each edge's weight times (0.05 + the share of independent runs that put its ends in one cluster)."""
-    sizes, degrees = np.ones(graph.shape[0]), np.diff(graph.indptr)
-    together = np.zeros(graph.nnz, np.float32)
-    for _ in range(runs):
+    sizes = np.ones(graph.shape[0])
+    found = np.empty((len(sizes), runs), np.int32)
+    for run in range(runs):
         labels = np.arange(len(sizes), dtype=np.int32)
         for _ in range(_ITERATIONS):
             labels = leiden_iteration(graph, sizes, labels, resolution, random)
-        together += np.repeat(labels, degrees) == labels[graph.indices]
-    return csr_array((graph.data * (_KEPT + together / runs), graph.indices, graph.indptr), shape=graph.shape)
+        found[:, run] = labels
+    weights = _agreed_weights(*edge_arrays(graph), found)
+    return csr_array((weights, graph.indices, graph.indptr), shape=graph.shape)
+
+
+@kernel
+def _agreed_weights(indptr: Array, indices: Array, weights: Array, labels: Array) -> Array:
+    """`labels` is (nodes, runs)."""
+    agreed, runs = np.empty_like(weights), labels.shape[1]
+    for node in range(len(labels)):
+        for edge in range(indptr[node], indptr[node + 1]):
+            together = 0
+            for run in range(runs):
+                together += labels[node, run] == labels[indices[edge], run]
+            agreed[edge] = weights[edge] * (_KEPT + together / runs)
+    return agreed

@@ -11,6 +11,9 @@ from litatlas.arrays import Array
 from litatlas.jit import kernel
 from litatlas.methods.clustering.graph import cluster_ties, edge_arrays
 
+CACHED_NODES = 1 << 16  # a graph of up to this many stays in the processor's cache, in any order
+_WINDOW = 1 << 11
+
 
 def leiden_iteration(
     graph: csr_array, sizes: Array, labels: Array, resolution: float, random: np.random.Generator
@@ -20,7 +23,7 @@ def leiden_iteration(
     labels = labels.astype(np.uint32)
     while True:
         edges = edge_arrays(graph)
-        order = random.permutation(len(labels)).astype(np.uint32)
+        order = _visiting_order(len(labels), random)
         _move_nodes(*edges, sizes, labels, resolution, order)
         pieces = renumber(_grow_pieces(*edges, sizes, labels, resolution, order))
         count = pieces.max(initial=-1) + 1
@@ -35,6 +38,15 @@ def leiden_iteration(
 def renumber(labels: Array) -> Array:
     """Close the gaps in non-negative labels, keeping their order."""
     return (np.cumsum(np.bincount(labels) > 0, dtype=np.int32) - 1)[labels]
+
+
+def _visiting_order(nodes: int, random: np.random.Generator) -> Array:
+    """Random. A large graph is visited a window of nodes at a time, whose edges stay in the cache."""
+    window = _WINDOW if nodes > CACHED_NODES else max(nodes, 1)
+    order = np.arange(nodes, dtype=np.uint32)
+    for start in range(0, nodes, window):
+        random.shuffle(order[start : start + window])
+    return order
 
 
 @kernel

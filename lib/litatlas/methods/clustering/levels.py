@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from litatlas.arrays import Array
 from litatlas.methods.clustering.graph import cluster_ties
-from litatlas.methods.clustering.sizing import by_falling_size, partition_at_size, typical_size
+from litatlas.methods.clustering.sizing import by_falling_size, partition_at_size
 
 _SURVEYABLE = 25  # groups that a reader takes in at a glance
 _FEWEST_FOR_THREE_LEVELS = 200  # clusters
@@ -15,38 +15,34 @@ _FEWEST_FOR_THREE_LEVELS = 200  # clusters
 _FEWEST_AT_TOP, _MOST_AT_TOP = 8, 14
 
 
-def coarser_levels(graph: csr_array, cluster: Array, seed: int) -> tuple[Array, Array]:
-    """Each document's area and field, given its cluster (-1 for none).
+def levels_above(ties: csr_array, sizes: Array, seed: int) -> tuple[Array, Array]:
+    """Each cluster's area and field, given the ties between clusters and their numbers of documents.
 
     Levels fill from below: up to 25 clusters need no areas, and fewer than 200 no fields. An absent level
     is -1 throughout.
     """
-    random = np.random.default_rng(seed)
-    sizes = np.bincount(cluster + 1)[1:]
-    clusters = np.count_nonzero(sizes)
+    random, clusters, sizes = np.random.default_rng(seed), len(sizes), sizes.astype(np.float64)
     top_size = float(sizes.sum()) / min(max(math.sqrt(clusters), _FEWEST_AT_TOP), _MOST_AT_TOP)
-    area, field = np.full((2, len(cluster)), -1, np.int32)
+    area, field = np.full((2, clusters), -1, np.int32)
     if clusters >= _FEWEST_FOR_THREE_LEVELS:
         # Halfway on a log scale, so that a field holds about as many areas as an area holds clusters.
-        area_size = math.sqrt(top_size * typical_size(cluster, np.ones(len(cluster))))
-        area = _group(graph, cluster, area_size, area_size / 5, random)
-        field = _top_level(graph, area, top_size, random)
+        area_size = math.sqrt(top_size * (sizes @ sizes) / sizes.sum())
+        area = _group(ties, sizes, area_size, area_size / 5, random)
+        field = _top_level(cluster_ties(ties, area), np.bincount(area, sizes), top_size, random)[area]
     elif clusters > _SURVEYABLE:
-        area = _top_level(graph, cluster, top_size, random)
+        area = _top_level(ties, sizes, top_size, random)
     return area, field
 
 
-def _top_level(graph: csr_array, finer: Array, target: float, random: np.random.Generator) -> Array:
-    while (groups := _group(graph, finer, target, target / 3, random)).max() >= _SURVEYABLE:
+def _top_level(ties: csr_array, sizes: Array, target: float, random: np.random.Generator) -> Array:
+    while (groups := _group(ties, sizes, target, target / 3, random)).max() >= _SURVEYABLE:
         target *= 1.3
     return groups
 
 
-def _group(graph: csr_array, finer: Array, target: float, least: float, random: np.random.Generator) -> Array:
-    """Group the finer level's clusters, so that every clustered document is in a group."""
-    finer = by_falling_size(finer, np.ones(len(finer)))  # closes any gaps in the numbers
-    sizes = np.bincount(finer + 1)[1:].astype(np.float64)
-    groups = partition_at_size(cluster_ties(graph, finer), sizes, target, least, random).labels
+def _group(ties: csr_array, sizes: Array, target: float, least: float, random: np.random.Generator) -> Array:
+    """Group the finer level's clusters, so that every one is in a group."""
+    groups = partition_at_size(ties, sizes, target, least, random).labels
     # Islands too small to stand alone share groups; the last of those, if small, joins the one before it.
     islands = np.flatnonzero(groups < 0)
     filled = np.cumsum(sizes[islands]) - sizes[islands]
@@ -54,4 +50,4 @@ def _group(graph: csr_array, finer: Array, target: float, least: float, random: 
     last = groups == groups.max()
     if sizes[last].sum() < least and not last.all():
         groups[last] = groups[~last].max()
-    return np.append(by_falling_size(groups, sizes), np.int32(-1))[finer]
+    return by_falling_size(groups, sizes)

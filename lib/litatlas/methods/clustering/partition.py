@@ -8,8 +8,11 @@ from scipy.sparse import csr_array
 
 from litatlas.arrays import Array
 from litatlas.methods.clustering.consensus import agreed_graph, consensus_runs
-from litatlas.methods.clustering.levels import coarser_levels
-from litatlas.methods.clustering.sizing import partition_at_size
+from litatlas.methods.clustering.graph import cluster_ties
+from litatlas.methods.clustering.leiden import CACHED_NODES, leiden_iteration, renumber
+from litatlas.methods.clustering.levels import levels_above
+from litatlas.methods.clustering.ordering import nested_ranks, ranks_of
+from litatlas.methods.clustering.sizing import ITERATIONS, Trial, first_resolution, partition_at_size
 from litatlas.settings.cluster import ClusterSettings
 
 SIZE_TOLERANCE = 0.05
@@ -44,27 +47,55 @@ def cluster_graph(
     """Every cluster is connected and has at least `least_size` documents."""
     documents = graph.shape[0]
     target, least = target_size(documents, settings), least_size(documents, settings)
-    tied = np.diff(graph.indptr) > 0
-    tied_graph = graph if tied.all() else graph[tied][:, tied]
-    sizes, random = np.ones(tied.sum()), np.random.default_rng(seed)
-    found = partition_at_size(tied_graph, sizes, target, least, random)
+    random = np.random.default_rng(seed)
+    graph, nodes, start = _renumbered(graph, target, random)
+    sizes = np.ones(graph.shape[0])
+    found = partition_at_size(graph, sizes, target, least, random, start, ITERATIONS - (start is not None))
     if consensus and (runs := consensus_runs(documents, settings)):
-        agreed = agreed_graph(tied_graph, found.resolution, runs, random)
+        agreed = agreed_graph(graph, found.resolution, runs, random)
         found = partition_at_size(agreed, sizes, target, least, random)
-    cluster = np.full(documents, -1, np.int32)
-    cluster[tied] = found.labels
+    levels = levels_above(cluster_ties(graph, found.labels), np.bincount(found.labels + 1)[1:], seed)
+    cluster = np.append(found.labels, np.int32(-1))[nodes]
+    area, field = (np.append(level, np.int32(-1))[cluster] for level in levels)
+    notes = sizing_notes(found.trial, int((found.labels < 0).sum()), target, least)
+    return Clustering(cluster, area, field, found.trial.size, found.resolution, notes)
 
+
+def _renumbered(
+    graph: csr_array, target: int, random: np.random.Generator
+) -> tuple[csr_array, Array, Array | None]:
+    """The graph of the documents that have ties, each document's node in it or -1, and clusters to start from.
+
+    Documents come in random order, so in a large graph every edge would be a cache miss. Its nodes are put in
+    the order of a first clustering.
+    """
+    tied = np.diff(graph.indptr) > 0
+    if len(tied) <= CACHED_NODES:
+        nodes = np.where(tied, np.cumsum(tied) - 1, -1)
+        return cluster_ties(graph, nodes), nodes, None
+    resolution = first_resolution(graph.data.sum(dtype=np.float64), tied.sum(), target)
+    labels = leiden_iteration(graph, np.ones(len(tied)), np.arange(len(tied)), resolution, random)
+    places = nested_ranks(
+        cluster_ties(graph, labels), np.bincount(labels).astype(float), resolution / 8, random
+    )
+    order = np.lexsort((places[labels], ~tied))
+    nodes = np.where(tied, ranks_of(order), -1)
+    return cluster_ties(graph, nodes), nodes, renumber(places[labels[order[: tied.sum()]]])
+
+
+def sizing_notes(trial: Trial, stranded: int, target: int, least: int) -> list[str]:
+    """`stranded` documents have neighbours, and yet no cluster."""
     notes = []
-    if found.size and abs(found.size / target - 1) > SIZE_TOLERANCE:
-        notes.append(f"No resolution gave a cluster size of {target}; the nearest was {found.size:.1f}.")
-    if found.merged > 0.5:
+    if trial.size and abs(trial.size / target - 1) > SIZE_TOLERANCE:
+        notes.append(f"No resolution gave a cluster size of {target}; the nearest was {trial.size:.1f}.")
+    if trial.size and (merged := trial.merged / (trial.clustered + stranded)) > 0.5:
         notes.append(
-            f"{found.merged:.0%} of documents were in clusters of fewer than {least} before merging; "
+            f"{merged:.0%} of documents were in clusters of fewer than {least} before merging; "
             "a larger cluster.size suits this graph better."
         )
-    if stranded := np.count_nonzero(found.labels < 0):
+    if stranded:
         notes.append(
             f"{stranded:,} documents are unclustered because they form islands of fewer than {least}; "
             "a lower cluster.min_size keeps them."
         )
-    return Clustering(cluster, *coarser_levels(graph, cluster, seed), found.size, found.resolution, notes)
+    return notes

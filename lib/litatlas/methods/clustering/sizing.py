@@ -1,7 +1,8 @@
 """Leiden at a stated size: merging small clusters, and the search for the resolution."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,44 +12,74 @@ from litatlas.jit import kernel
 from litatlas.methods.clustering.graph import cluster_ties, edge_arrays
 from litatlas.methods.clustering.leiden import leiden_iteration
 
+Kept = TypeVar("Kept")
+
 _AIM = 0.015  # Herfindahl moves with size, so methods are compared more closely than the 5% that is promised
-_LEAST_ITERATIONS, _MOST_ITERATIONS = 6, 40
+ITERATIONS, _MOST_ITERATIONS = 6, 40
+
+
+class Trial(NamedTuple):
+    """What a Leiden iteration and the merging after it came to. The tallies of separate graphs add up."""
+
+    squares: float  # Σn²
+    clustered: float  # Σn
+    merged: float  # documents that Leiden left in clusters below the least size
+
+    @property
+    def size(self) -> float:
+        return self.squares / max(self.clustered, 1)
 
 
 class Partition(NamedTuple):
     labels: Array  # int32 (nodes,), from 0 by falling size; -1 in islands below the least size
-    size: float  # Σn²/Σn
+    trial: Trial
     resolution: float
-    merged: float  # the share of documents that Leiden left in clusters below the least size
+
+
+def first_resolution(weight: float, documents: float, target: float) -> float:
+    """A cluster's density goes as mean degree / size. The factor is about what real graphs end with."""
+    return 0.08 * weight / max(documents, 1) / target
 
 
 def partition_at_size(
-    graph: csr_array, sizes: Array, target: float, least: float, random: np.random.Generator
+    graph: csr_array,
+    sizes: Array,
+    target: float,
+    least: float,
+    random: np.random.Generator,
+    labels: Array | None = None,
+    iterations: int = ITERATIONS,
 ) -> Partition:
-    """The partition whose size, after merging clusters below `least`, comes nearest to `target`.
+    """The partition whose size, after merging clusters below `least`, comes nearest to `target`."""
+    unmerged = np.arange(len(sizes), dtype=np.int32) if labels is None else labels
 
-    Each Leiden iteration starts from the last one's clusters at a corrected resolution. So the iterations
-    that Leiden needs anyway are also the steps of the search.
+    def attempt(resolution: float) -> tuple[Trial, Array]:
+        nonlocal unmerged
+        unmerged = leiden_iteration(graph, sizes, unmerged, resolution, random)
+        return merge_and_measure(graph, sizes, unmerged, least)
+
+    resolution = first_resolution(graph.data.sum(dtype=np.float64), sizes.sum(), target)
+    return Partition(*search_resolution(attempt, resolution, target, iterations))
+
+
+def search_resolution(
+    attempt: Callable[[float], tuple[Trial, Kept]], resolution: float, target: float, iterations: int
+) -> tuple[Kept, Trial, float]:
+    """The attempt that came nearest to `target`, of at least `iterations`, and its resolution.
+
+    Each attempt is a Leiden iteration that starts from the last one's clusters, at a corrected resolution.
+    So the iterations that Leiden needs anyway are also the steps of the search.
     """
-    labels = np.arange(len(sizes), dtype=np.int32)
-    # A cluster's density goes as mean degree / size. The factor is about what real graphs end with.
-    resolution = 0.08 * float(graph.data.sum(dtype=np.float64)) / max(float(sizes.sum()), 1) / target
-    best, best_miss = Partition(np.full(len(sizes), -1, np.int32), 0.0, resolution, 0.0), math.inf
-    gain, last_error = 1.0, 0.0
+    best_miss, gain, last_error = math.inf, 1.0, 0.0
     for iteration in range(1, _MOST_ITERATIONS + 1):
-        labels = leiden_iteration(graph, sizes, labels, resolution, random)
-        merged = merge_small(graph, sizes, labels, least)
-        size = typical_size(merged, sizes)
-        if size == 0:
-            break
-        error = math.log(size / target)
-        miss = max(abs(size / target - 1), _AIM)  # within the aim, later is better
+        trial, kept = attempt(resolution)
+        miss = max(abs(trial.size / target - 1), _AIM)  # within the aim, later is better
         if miss <= best_miss:
-            small = np.bincount(labels, sizes)[labels] < least
-            best, best_miss = Partition(merged, size, resolution, np.average(small, weights=sizes)), miss
-        if miss == _AIM and iteration >= _LEAST_ITERATIONS:
+            best, best_miss = (kept, trial, float(resolution)), miss
+        if trial.size == 0 or (miss == _AIM and iteration >= iterations):
             break
         # Size is roughly inverse to resolution. Stride over plateaus, and slow down after overshooting.
+        error = math.log(trial.size / target)
         if error * last_error < 0:
             gain = min(gain, 2) / 2
         elif abs(error) > abs(last_error) / 2 > 0:
@@ -56,6 +87,12 @@ def partition_at_size(
         resolution *= math.exp(max(-1, min(gain * error, 1)))
         last_error = error
     return best
+
+
+def merge_and_measure(graph: csr_array, sizes: Array, labels: Array, least: float) -> tuple[Trial, Array]:
+    merged = merge_small(graph, sizes, labels, least)
+    before, after = np.bincount(labels, sizes), np.bincount(merged + 1, sizes)[1:]
+    return Trial(float(after @ after), float(after.sum()), float(before[before < least].sum())), merged
 
 
 def typical_size(labels: Array, sizes: Array) -> float:
@@ -78,7 +115,7 @@ def merge_small(graph: csr_array, sizes: Array, labels: Array, least: float) -> 
     What is still too small then has no neighbour at all, and is labelled -1.
     """
     totals = np.bincount(labels, sizes)
-    ties = edge_arrays(cluster_ties(graph, labels))
+    ties = edge_arrays(cluster_ties(graph, labels, totals < least))
     hosts = np.arange(len(totals), dtype=np.int32)
     following = np.arange(len(totals), dtype=np.int32)
     while _absorb(*ties, totals, hosts, following, np.argsort(totals, kind="stable"), float(least)):
