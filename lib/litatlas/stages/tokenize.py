@@ -7,13 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
-from litatlas.arrays import Array, Column, from_csr
+from litatlas.arrays import Array, from_csr
 from litatlas.spark.shards import arrays_matrix, matrix_arrays
 from litatlas.spark.tasks import Output, broadcast, exchange_rows
 from litatlas.stages.context import Context
 from litatlas.stages.step import Plan, Step, Summary
 from litatlas.text.fields import Field, field_named
 from litatlas.text.hashing import text_buffers, text_hashes
+from litatlas.text.term_index import TermIndex
 from litatlas.text.terms import TermCounts
 from litatlas.workspace.schemas.corpus import COUNTS, DOCUMENTS, VOCABULARY
 from litatlas.workspace.storage import Folder
@@ -44,7 +45,7 @@ def _tokenize(field: Field, context: Context) -> Summary:
     kept = exchange_rows(context.spark, count, lambda _, usage: _frequent_terms(floor, usage), shards)
     vocabulary = pa.concat_tables(kept).sort_by("term")
     context.write(VOCABULARY.of(field.name), vocabulary)
-    with broadcast(context.spark, vocabulary["term"].combine_chunks()) as terms:
+    with broadcast(context.spark, TermIndex.of(vocabulary["term"])) as terms:
 
         def apply(shard: int) -> Output:
             keys = documents.shard(shard, shards, ["slot", "key"])
@@ -60,14 +61,14 @@ def _tokenize_changed(field: Field, context: Context) -> Summary:
     vocabulary = context.earlier.table(VOCABULARY.of(field.name))
 
     def apply(documents: pa.Table) -> pa.Table:
-        return _count_rows(documents, field.count(documents), vocabulary.read(["term"])["term"])
+        return _count_rows(documents, field.count(documents), TermIndex.of(vocabulary.read(["term"])["term"]))
 
     columns = ["slot", "key", *field.columns]
     context.patch_changed(COUNTS.of(field.name), context.inputs.table(DOCUMENTS), apply, columns)
     return {}
 
 
-def _count_rows(documents: pa.Table, counts: TermCounts, vocabulary: Column) -> pa.Table:
+def _count_rows(documents: pa.Table, counts: TermCounts, vocabulary: TermIndex) -> pa.Table:
     terms, values = from_csr(counts.onto(vocabulary))
     return pa.table({"slot": documents["slot"], "key": documents["key"], "terms": terms, "counts": values})
 
@@ -80,9 +81,10 @@ def _usage(counts: TermCounts) -> pa.Table:
 
 
 def _frequent_terms(floor: int, usage: pa.Table) -> pa.Table:
-    totals = usage.group_by("term").aggregate([("frequency", "sum"), ("occurrences", "sum")])
-    totals = totals.rename_columns({"frequency_sum": "frequency", "occurrences_sum": "occurrences"})
-    return VOCABULARY.conform(totals.filter(pc.field("frequency") >= floor))
+    index, firsts = TermIndex.with_firsts(usage["term"])
+    frequency, occurrences = (np.bincount(firsts, usage[name]) for name in ("frequency", "occurrences"))
+    kept = np.flatnonzero(frequency >= floor)
+    return pa.table([index.terms.take(kept), frequency[kept], occurrences[kept]], schema=VOCABULARY.schema)
 
 
 def _save(scratch: Folder, shard: int, counts: TermCounts) -> None:

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from scipy.sparse import csr_array, hstack
 
 from litatlas.arrays import Array, Column
 from litatlas.jit import kernel
+from litatlas.text.term_index import TermIndex
 
 BREAK = -1  # in `Tokens.ids`: punctuation or a dropped word stood here, so no phrase runs across it
 
@@ -18,10 +18,10 @@ class TermCounts(NamedTuple):
     terms: pa.StringArray  # distinct, in any order
     matrix: csr_array  # int32 (documents, terms), with no duplicate entries; rows need not be sorted
 
-    def onto(self, vocabulary: Column) -> csr_array:
+    def onto(self, vocabulary: Column | TermIndex) -> csr_array:
         """The counts with one column for each term of `vocabulary`, rows sorted. Other terms go."""
-        new_ids = pc.index_in(self.terms, vocabulary).fill_null(BREAK).to_numpy()
-        matrix = merge_columns(self.matrix, new_ids, len(vocabulary))
+        index = vocabulary if isinstance(vocabulary, TermIndex) else TermIndex.of(vocabulary)
+        matrix = merge_columns(self.matrix, index.positions(self.terms), len(index.terms))
         return matrix.tocsc().tocsr()  # two counting sorts are quicker than sorting every row
 
 
