@@ -30,6 +30,11 @@ def test_every_construct():
     assert titles(EVERY_CONSTRUCT + b"<!-- end -->\n") == ["A & B é😀 é", "<b> &amp; ]] xy", None]
 
 
+def test_every_unicode_space_becomes_a_plain_one():
+    spaces = [space for space in map(chr, range(0x80, 0x10000)) if space.isspace()]
+    assert titles(in_set(*(titled(f"a{space}b") for space in spaces))) == ["a b"] * len(spaces)
+
+
 def test_where_a_read_ends_does_not_matter(monkeypatch):
     expected = events(EVERY_CONSTRUCT)
     monkeypatch.setattr(prolog, "MAX_PROLOG_BYTES", len("<PubmedArticleSet>"))
