@@ -1,4 +1,4 @@
-"""A real Spark standalone master with two workers, on loopback, and the drivers that tests submit to it."""
+"""A real Spark standalone master with one-core workers, on loopback, and the drivers that tests submit to it."""
 
 import json
 import os
@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
@@ -15,6 +15,8 @@ import pyspark
 
 JOBS = Path(__file__).parents[1] / "jobs"
 SPARK_HOME = Path(pyspark.__file__).parent
+SPARK_SUBMIT = SPARK_HOME / "bin" / "spark-submit"
+ON_LOOPBACK = {"SPARK_HOME": str(SPARK_HOME), "SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
 QUICK_JVM = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1"
 
 
@@ -41,36 +43,35 @@ def kill(process):
     process.wait()
 
 
+def _daemon(name, *words):
+    return [SPARK_HOME / "bin/spark-class", f"org.apache.spark.deploy.{name}", *words, "--host", "127.0.0.1"]
+
+
 class Cluster:
     def __init__(self, folder):
         self.folder, self.status_port, port = folder, free_port(), free_port()
         self.url = f"spark://127.0.0.1:{port}"
-        self.environment = {
-            **os.environ,
-            "SPARK_HOME": str(SPARK_HOME),
-            "SPARK_LOCAL_IP": "127.0.0.1",
-            "SPARK_DAEMON_JAVA_OPTS": QUICK_JVM,
-            "PYSPARK_PYTHON": sys.executable,
-        }
-        self.master = self._daemon("master.Master", "--port", port, "--webui-port", self.status_port)
+        self.environment = {**os.environ, **ON_LOOPBACK, "SPARK_DAEMON_JAVA_OPTS": QUICK_JVM}
+        self.master = self._spawn(_daemon("master.Master", "--port", port, "--webui-port", self.status_port))
         self.workers = []
 
     def with_two_workers(self, memory="1g"):
-        wait_for(self.status, "the master")
         self.workers = [worker for worker in self.workers if worker.poll() is None]
         while len(self.workers) < 2:
-            options = (
-                "--cores",
-                1,
-                "--memory",
-                memory,
-                "--webui-port",
-                0,
-                "--work-dir",
-                self.folder / f"work-{free_port()}",
-            )
-            self.workers.append(self._daemon("worker.Worker", self.url, *options))
-        wait_for(lambda: self.status()["aliveworkers"] == 2, "the workers")
+            self.add_worker(memory)
+        return self.ready()
+
+    def add_worker(self, memory, core=None):
+        """It runs one task at a time. With `core`, it and all that it starts can use no other (on Linux)."""
+        wait_for(self.status, "the master")
+        options = ["--cores", 1, "--memory", memory, "--webui-port", 0]
+        options += ["--work-dir", self.folder / f"work-{free_port()}"]
+        pinning = [] if core is None else ["taskset", "--cpu-list", core]
+        self.workers.append(self._spawn([*pinning, *_daemon("worker.Worker", self.url, *options)]))
+        return self
+
+    def ready(self):
+        wait_for(lambda: self.status()["aliveworkers"] == len(self.workers), "the workers")
         return self
 
     def status(self):
@@ -81,19 +82,9 @@ class Cluster:
 
     def start(self, job, *words, options=(), environment=None):
         """A driver, with its output in `.log`."""
-        command = [
-            SPARK_HOME / "bin" / "spark-submit",
-            "--master",
-            self.url,
-            "--conf",
-            "spark.ui.enabled=false",
-        ]
-        command += [
-            "--driver-java-options",
-            QUICK_JVM,
-            "--conf",
-            f"spark.executor.extraJavaOptions={QUICK_JVM}",
-        ]
+        command = [SPARK_SUBMIT, "--master", self.url, "--driver-java-options", QUICK_JVM]
+        for setting in ("spark.ui.enabled=false", f"spark.executor.extraJavaOptions={QUICK_JVM}"):
+            command += ["--conf", setting]
         return self._spawn([*command, *options, JOBS / f"{job}.py", *words], environment)
 
     def submit(self, job, *words, status=0, **more):
@@ -108,17 +99,6 @@ class Cluster:
         for process in (*self.workers, self.master):
             kill(process)
 
-    def _daemon(self, name, *words):
-        return self._spawn(
-            [
-                SPARK_HOME / "bin" / "spark-class",
-                f"org.apache.spark.deploy.{name}",
-                *words,
-                "--host",
-                "127.0.0.1",
-            ]
-        )
-
     def _spawn(self, command, environment=None):
         log = self.folder / f"{time.monotonic_ns()}.log"
         with log.open("w") as output:
@@ -132,3 +112,15 @@ class Cluster:
             )
         process.log = log
         return process
+
+
+@contextmanager
+def running_cluster(folder):
+    """The daemons have sessions of their own, so they would outlive a SIGTERM that did not unwind."""
+    earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    cluster = Cluster(folder)
+    try:
+        yield cluster
+    finally:
+        cluster.stop()
+        signal.signal(signal.SIGTERM, earlier)
