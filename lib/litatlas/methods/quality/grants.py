@@ -6,30 +6,16 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from litatlas.arrays import Array
-from litatlas.methods.quality.bootstrap import GROUPS, group_sums, groups_of, ratios
+from litatlas.methods.quality.bootstrap import group_sums, groups_of
 
 RECALL_LEVEL = 0.8
+MOST_STEPS = 2000  # of a replicate's curve, so that its sums do not grow with the corpus
 
 
 class Links(NamedTuple):
     grants: Array  # keys
     articles: Array  # keys
     clusters: Array  # -1 for an unclustered article
-
-
-def of_large_grants(links: Links, least_articles: int) -> Links:
-    _, grant, articles = np.unique(links.grants, return_inverse=True, return_counts=True)
-    return Links(*(column[articles[grant] >= least_articles] for column in links))
-
-
-def herfindahl(links: Links, weights: Array) -> Array:
-    """Σ n_g·H_g / Σ n_g with H_g = Σ_c (n_gc/n_g)², under each resample of the grants."""
-    keys, grant, articles = np.unique(links.grants, return_inverse=True, return_counts=True)
-    inside = links.clusters >= 0
-    shape = len(keys), links.clusters.max(initial=0) + 1
-    together = csr_array((np.ones(inside.sum()), (grant[inside], links.clusters[inside])), shape=shape)
-    weighted = together.power(2).sum(axis=1) / articles
-    return ratios(weights, group_sums(groups_of(keys), weighted), group_sums(groups_of(keys), articles))
 
 
 class PrecisionRecall(NamedTuple):
@@ -39,45 +25,58 @@ class PrecisionRecall(NamedTuple):
     precision_at_level: Array  # NaN where recall never reaches the level
 
 
-def precision_recall(links: Links, articles: csr_array, weights: Array) -> PrecisionRecall:
-    """`articles` counts documents by (cluster, bootstrap group); `weights` resamples the groups.
+def of_large_grants(links: Links, least_articles: int) -> Links:
+    _, grant, articles = np.unique(links.grants, return_inverse=True, return_counts=True)
+    return Links(*(column[articles[grant] >= least_articles] for column in links))
 
-    Replicates keep the order of clusters that the data give: ordering each anew would flatter it.
-    """
-    groups = groups_of(links.articles)
-    first_links = np.zeros(len(groups), bool)
-    first_links[np.unique(links.articles, return_index=True)[1]] = True
+
+def herfindahl_sums(links: Links) -> list[Array]:
+    """By the grants' bootstrap groups: their number, Σ n_g·H_g with H_g = Σ_c (n_gc/n_g)², and Σ n_g."""
+    keys, grant, articles = np.unique(links.grants, return_inverse=True, return_counts=True)
     inside = links.clusters >= 0
-    linked, link_counts = (
-        by_cluster_and_group(links.clusters[rows], groups[rows], articles.shape[0])
-        for rows in (inside & first_links, inside)
-    )
-    size, with_link, link_total = (matrix.sum(axis=1) for matrix in (articles, linked, link_counts))
-    order = np.flatnonzero(with_link)
+    shape = len(keys), links.clusters.max(initial=0) + 1
+    together = csr_array((np.ones(inside.sum()), (grant[inside], links.clusters[inside])), shape=shape)
+    weighted = together.power(2).sum(axis=1) / articles
+    return [group_sums(groups_of(keys), values) for values in (None, weighted, articles)]
+
+
+def totals(cells: Array, links: Array, count: int) -> Array:
+    """(count, 3): each cell's articles, linked articles and links, from each article's cell and links."""
+    return np.column_stack([np.bincount(cells, values, count) for values in (None, links > 0, links)])
+
+
+def ranking(clusters: Array, most_steps: int = MOST_STEPS) -> tuple[Array, Array]:
+    """The rows of the clusters' `totals` that have links, by falling share of linked articles, and the step of
+    the curve that each is in."""
+    order = np.flatnonzero(clusters[:, 1])
+    size, linked, links = clusters[order].T
     # Clusters of equal share go by links per article, then size, so that their numbers never matter.
-    order = order[
-        np.lexsort((-size[order], -link_total[order] / size[order], -with_link[order] / size[order]))
-    ]
-    articles, linked, link_counts, all_links = (
-        articles[order],
-        linked[order],
-        link_counts[order],
-        group_sums(groups),
-    )
-
-    def curve(drawn: Array) -> tuple[Array, Array]:
-        so_far = np.cumsum(articles @ drawn)
-        reached = so_far > 0
-        with np.errstate(invalid="ignore"):
-            recall = np.cumsum(link_counts @ drawn)[reached] / (all_links @ drawn)
-        return recall, np.cumsum(linked @ drawn)[reached] / so_far[reached]
-
-    best_f1, at_level = np.transpose([_summarised(*curve(drawn)) for drawn in weights])
-    return PrecisionRecall(*curve(weights[0]), best_f1, at_level)
+    order = order[np.lexsort((-size, -links / size, -linked / size))]
+    return order, np.searchsorted(evenly_spaced(len(order), most_steps), np.arange(len(order)))
 
 
-def by_cluster_and_group(clusters: Array, groups: Array, count: int) -> csr_array:
-    return csr_array((np.ones(len(clusters)), (clusters, groups)), shape=(count, GROUPS))
+def evenly_spaced(count: int, most: int) -> Array:
+    """Up to `most` of the numbers below `count`, with the first and the last."""
+    return np.linspace(0, count - 1, min(most, count)).round().astype(np.int64)
+
+
+def precision_recall(ranked: Array, steps: Array, all_links: Array, weights: Array) -> PrecisionRecall:
+    """From the `totals` of the ranked clusters, and for the replicates those of each (step, bootstrap group).
+
+    `all_links`, by group, has the unclustered too. Replicates keep the order of clusters that the data give:
+    ordering each anew would flatter it.
+    """
+    curve, by_group = _curve(ranked, all_links.sum()), np.ascontiguousarray(steps.transpose(0, 2, 1), float)
+    replicates = (_curve(by_group @ drawn, all_links @ drawn) for drawn in weights[1:])
+    summaries = [_summarised(*curve), *(_summarised(*replicate) for replicate in replicates)]
+    return PrecisionRecall(*curve, *np.transpose(summaries))
+
+
+def _curve(ranked: Array, all_links: float) -> tuple[Array, Array]:
+    so_far = np.cumsum(ranked, axis=0)
+    articles, linked, links = so_far[so_far[:, 0] > 0].T
+    with np.errstate(invalid="ignore"):
+        return links / all_links, linked / articles
 
 
 def _summarised(recall: Array, precision: Array) -> tuple[float, float]:

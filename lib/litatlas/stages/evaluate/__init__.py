@@ -6,10 +6,13 @@ from itertools import permutations
 import numpy as np
 import pyarrow as pa
 
-from litatlas.methods.quality.bootstrap import interval
+from litatlas.methods.quality.bootstrap import interval, resamples
 from litatlas.stages.context import Context
 from litatlas.stages.evaluate.baseline import sample_baseline
-from litatlas.stages.evaluate.scoring import score
+from litatlas.stages.evaluate.citations import measure_citations
+from litatlas.stages.evaluate.funding import measure_funding
+from litatlas.stages.evaluate.solution import Solution
+from litatlas.stages.evaluate.text import measure_text
 from litatlas.stages.step import Plan, Step, Summary, keep
 from litatlas.workspace.schemas.corpus import COUNTS, DOCUMENTS
 from litatlas.workspace.schemas.results import (
@@ -46,10 +49,11 @@ def steps(plan: Plan) -> list[Step]:
         *(
             Step(
                 f"evaluate/{name}",
-                partial(score, name),
+                partial(_score, name),
                 [DOCUMENTS, text, RANDOM_DIVERGENCE, CLUSTERS.of(name)],
                 [SCORES.of(name), CURVES.of(name)],
                 uses,
+                revision=2,
             )
             for name in evidence
         ),
@@ -60,6 +64,25 @@ def steps(plan: Plan) -> list[Step]:
             [METRICS, COMPARISONS],
         ),
     ]
+
+
+def _score(name: str, context: Context) -> Summary:
+    solution = Solution.of(context, name)
+    weights = resamples(context.settings.evaluate.replicates, context.settings.seed)
+    found = [
+        measure(context, solution, weights) for measure in (measure_text, measure_funding, measure_citations)
+    ]
+    scores = {metric: values for family in found for metric, values in family.scores.items()}
+    if not scores["clusters"][0]:
+        context.notes.append(f"{name}: no document is in a cluster.")
+    rows = [
+        {"metric": metric, "value": float(values[0]), "replicates": values[1:].astype(float)}
+        for metric, values in scores.items()
+        if not np.isnan(values[0])
+    ]
+    context.write(SCORES.of(name), pa.Table.from_pylist(rows, SCORES.schema))
+    context.write(CURVES.of(name), pa.concat_tables(curve for family in found for curve in family.curves))
+    return {key: value for family in found for key, value in family.summary.items()}
 
 
 def _compare(evidence: dict[str, list[str]], context: Context) -> Summary:

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from litatlas.methods.quality.coherence import random_divergence, size_grid
 from litatlas.stages.context import Context
 from litatlas.stages.step import Summary
+from litatlas.stages.tallies import counted, summed
 from litatlas.workspace.readers import FieldCounts
 from litatlas.workspace.schemas.results import CLUSTERS, RANDOM_DIVERGENCE
 
@@ -16,11 +16,8 @@ _POOL_DOCUMENTS = 100_000
 def sample_baseline(context: Context) -> Summary:
     """Clusters are drawn from the whole corpus or, from a large one, from a shard: itself a random sample."""
     text = FieldCounts.of(context.inputs, "ta")
-    documents, clusters, seed = (
-        len(text.snapshot),
-        context.settings.evaluate.random_clusters,
-        context.settings.seed,
-    )
+    documents, seed = len(text.snapshot), context.settings.seed
+    clusters = context.settings.evaluate.random_clusters
     pools = -(-documents // _POOL_DOCUMENTS)
     sizes = _sizes_in_use(context) if clusters else size_grid(documents // pools)
     tasks = min(len(sizes), context.shards_for(documents) if clusters else 2)
@@ -41,6 +38,6 @@ def sample_baseline(context: Context) -> Summary:
 def _sizes_in_use(context: Context) -> list[int]:
     sizes = {1}
     for name in context.inputs.parts(CLUSTERS):
-        clusters = context.inputs.table(CLUSTERS.of(name)).read(["cluster"])["cluster"].drop_null()
-        sizes.update(pc.value_counts(clusters).field("counts").to_pylist())
+        pieces = context.inputs.table(CLUSTERS.of(name)).pieces(["cluster"])
+        sizes.update(summed(counted(piece.drop_null()) for piece in pieces)["size"].to_pylist())
     return sorted(sizes)
