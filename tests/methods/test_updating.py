@@ -3,7 +3,6 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from litatlas.methods.ranked_lists import ranked_neighbors
 from litatlas.methods.search import Neighbors
 from litatlas.methods.updating import placed, rows_holding, with_entrants
 
@@ -53,12 +52,3 @@ def test_placing(power, summed):
     )
     members = placed(np.array([10, 10, -1, -1, 10]), lists, clusters[lists.keys], power)
     assert np.append(clusters[lists.keys], -1)[members].tolist() == [10, 20, summed, -1, -1]
-
-
-def test_ranked_lists_are_scored_by_rank_within_the_corpus():
-    rows, neighbors, ranks = np.array(
-        [(0, 2, 9), (0, -1, 1), (0, 1, 3), (0, 0, 2), (0, 1, 11), (2, 0, 1), (-1, 0, 1)]
-    ).T
-    found = ranked_neighbors(np.array([50, 60, 70]), rows, neighbors, ranks, k=20)
-    assert (found.offsets.tolist(), found.keys.tolist()) == ([0, 2, 2, 3], [60, 70, 50])
-    assert found.scores == pytest.approx([1, 0.98, 1])

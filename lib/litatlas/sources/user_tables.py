@@ -1,7 +1,7 @@
 """The small tables that users bring beside a corpus: a clustering, ranked lists, grants or texts."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pyarrow as pa
@@ -22,6 +22,15 @@ def read_user_table(
     aliases: Mapping[str, Sequence[str]] | None = None,
     rename: bool = True,
 ) -> pa.Table:
+    return pa.concat_tables(user_table_pieces(path, required, aliases, rename), promote_options="default")
+
+
+def user_table_pieces(
+    path: str,
+    required: Sequence[str],
+    aliases: Mapping[str, Sequence[str]] | None = None,
+    rename: bool = True,
+) -> Iterator[pa.Table]:
     """Every column as trimmed text, null where blank, under a header such as `cluster_name`.
 
     `aliases` gives other headers for a column, best first; those of `id` are PMID and DOI unless given.
@@ -46,21 +55,22 @@ def read_user_table(
     with faults_named(path):
         try:
             with Path(path).expanduser().open("rb") as stream:
-                content = Content(stream)
-                parts: list[pa.Table] = []
+                content, rows = Content(stream), 0
                 for batch, faults in table_rows(content, format_of(content, score), score):
                     for row, reason in faults.items():
-                        raise InputError(f"row {sum(map(len, parts)) + row + 1}: {reason}")
+                        raise InputError(f"row {rows + row + 1}: {reason}")
                     headers = batch.schema.names
-                    parts.append(_renamed(batch, places(headers)) if rename else _as_typed(batch))
+                    piece = _renamed(batch, places(headers)) if rename else _as_typed(batch)
+                    for name in (name for name in required if name not in piece.column_names):
+                        if not rows:
+                            wanted = " or ".join(spellings[name])
+                            raise InputError(f"has no column {wanted}. Its columns are: {listing(headers)}")
+                        # JSON may leave a key out of a whole batch.
+                        piece = piece.append_column(name, pa.nulls(len(piece), pa.string()))
+                    rows += len(piece)
+                    yield piece
         except OSError as fault:
             raise InputError(fault.strerror or str(fault)) from None
-        table = pa.concat_tables(parts, promote_options="default")
-        if missing := [name for name in required if name not in table.column_names]:
-            raise InputError(
-                f"has no column {' or '.join(spellings[missing[0]])}. Its columns are: {listing(headers)}"
-            )
-        return table
 
 
 def normalise_ids(ids: pa.Array | pa.ChunkedArray) -> pa.Array:

@@ -8,20 +8,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from litatlas.arrays import Array, Column, null_if_negative
-from litatlas.config import Settings
 from litatlas.errors import InputError
 from litatlas.methods.ranked_lists import ranked_neighbors
 from litatlas.methods.registry import METHODS, RANKED_LISTS
+from litatlas.settings.tree import Settings
 from litatlas.sources.files import stamp
-from litatlas.sources.identity import rows_named
-from litatlas.sources.user_tables import read_user_table
+from litatlas.sources.user_tables import user_table_pieces
+from litatlas.stages.brought_rows import BroughtRows
 from litatlas.stages.context import Context
 from litatlas.stages.step import Step, Summary
+from litatlas.stages.tallies import counted, summed
 from litatlas.workspace.readers import neighbor_rows
 from litatlas.workspace.schemas.corpus import DOCUMENTS
 from litatlas.workspace.schemas.results import CLUSTERS, NEIGHBORS
-
-_NAMES = ["slot", "key", "id", "pmid", "doi"]
 
 
 def ranked_lists_step(settings: Settings) -> Step:
@@ -42,42 +41,46 @@ def clustering_step(name: str, path: str) -> Step:
 
 
 def _read_ranked_lists(path: str, context: Context) -> Summary:
-    documents = context.inputs.table(DOCUMENTS).read(_NAMES)
-    lists = read_user_table(path, ["id", "neighbor", "rank"])
-    try:
-        ranks = lists["rank"].fill_null("").cast(pa.float64()).to_numpy()
-    except pa.ArrowInvalid as error:
-        raise InputError(f"{path}: every rank must be a number. {error}") from None
-    rows, neighbors = (_matched(context, path, documents, lists[column]) for column in ("id", "neighbor"))
-    found = ranked_neighbors(
-        documents["key"].to_numpy(), rows, neighbors, ranks, context.settings.similarity.neighbors
-    )
-    context.write(NEIGHBORS.of(RANKED_LISTS.name), neighbor_rows(documents, found))
+    def checked(lists: pa.Table) -> pa.Table:
+        try:
+            ranks = lists["rank"].fill_null("").cast(pa.float64())
+        except pa.ArrowInvalid as error:
+            raise InputError(f"{path}: every rank must be a number. {error}") from None
+        return pa.table({"paper": lists["id"], "neighbor": lists["neighbor"], "rank": ranks})
+
+    def scored(documents: pa.Table, rows: Array, lists: pa.Table) -> pa.Table:
+        keys, neighbors, ranks = (column.to_numpy() for column in (documents["key"], *lists.columns[1:]))
+        return neighbor_rows(documents, ranked_neighbors(keys, rows, neighbors, ranks, k))
+
+    k = context.settings.similarity.neighbors
+    lists = BroughtRows.of(context, path, map(checked, user_table_pieces(path, ["id", "neighbor", "rank"])))
+    lists = lists.with_keys(context, "paper").with_keys(context, "neighbor")
+    lists.write(context, NEIGHBORS.of(RANKED_LISTS.name), scored)
     return {}
 
 
 def _read_clustering(name: str, path: str, context: Context) -> Summary:
-    documents = context.inputs.table(DOCUMENTS).read(_NAMES)
-    brought = read_user_table(path, ["id", "cluster"])
-    rows, labels = _matched(context, path, documents, brought["id"]), _numbered(brought["cluster"])
-    known = np.flatnonzero(rows >= 0)
-    cluster = np.full(len(documents), -1, np.int32)
-    cluster[rows[known]] = labels[known]
-    if len(conflicts := known[cluster[rows[known]] != labels[known]]):
-        raise InputError(f"{path}: {brought['id'][conflicts[0]]} is in two clusters.")
-    absent = pa.nulls(len(documents), pa.int32())
-    levels = {"cluster": null_if_negative(cluster), "area": absent, "field": absent}
-    context.write(CLUSTERS.of(name), pa.table({"slot": documents["slot"], "key": documents["key"], **levels}))
+    def placed(documents: pa.Table, rows: Array, brought: pa.Table) -> pa.Table:
+        given = numbers[pc.index_in(brought["cluster"], labels).to_numpy()]
+        cluster = np.full(len(documents), -1, np.int32)
+        cluster[rows] = given
+        if len(conflicts := rows[cluster[rows] != given]):
+            raise InputError(f"{path}: {documents['id'][conflicts.min()]} is in two clusters.")
+        absent = pa.nulls(len(documents), pa.int32())
+        levels = {"cluster": null_if_negative(cluster), "area": absent, "field": absent}
+        return pa.table({"slot": documents["slot"], "key": documents["key"], **levels})
+
+    pieces = user_table_pieces(path, ["id", "cluster"])
+    brought = BroughtRows.of(
+        context,
+        path,
+        (pa.table({"paper": rows["id"], "cluster": rows["cluster"].fill_null("")}) for rows in pieces),
+    )
+    saved = map(brought.spool.load, range(brought.pieces))
+    labels = summed(counted(rows.select(["cluster"])) for rows in saved)["cluster"].combine_chunks()
+    numbers = _numbered(pc.if_else(pc.equal(labels, ""), None, labels))
+    brought.with_keys(context, "paper").write(context, CLUSTERS.of(name), placed)
     return {}
-
-
-def _matched(context: Context, path: str, documents: pa.Table, ids: Column) -> Array:
-    rows = rows_named(documents, ids)
-    if (rows < 0).all():
-        raise InputError(f"{path}: none of its ids is in the corpus.")
-    if strangers := len(pc.unique(ids.filter(rows < 0))):
-        context.notes.append(f"{path}: {strangers:,} ids are not in the corpus, and were passed over.")
-    return rows
 
 
 def _numbered(labels: Column) -> Array:
