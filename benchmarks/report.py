@@ -5,11 +5,11 @@ words. The tables that the report reads are written directly; the layout and the
 Spark, with its start left out. The browser draws without a GPU in a window of 1400 × 900. Each of its figures
 runs from the action until the view is complete and drawn, and the counts that it shows are checked.
 
-`python -m benchmarks.report PAPERS` builds another size, with clusters in proportion.
+With `--papers`, the clusters are in proportion.
 """
 
+import argparse
 import statistics
-import sys
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -23,11 +23,11 @@ from deltalake import WriterProperties, write_deltalake
 
 from benchmarks.harness import print_table, timed
 from litatlas.arrays import Array, from_dense, list_column
-from litatlas.config import Settings
 from litatlas.execution import Execution
 from litatlas.keys import slots_of
 from litatlas.methods.registry import METHODS
 from litatlas.progress import Progress
+from litatlas.settings.tree import Settings
 from litatlas.spark.session import start_spark
 from litatlas.stages import report
 from litatlas.stages.step import Plan
@@ -172,4 +172,6 @@ def main(papers: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else PAPERS)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--papers", type=int, default=PAPERS)
+    main(parser.parse_args().papers)

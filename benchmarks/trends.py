@@ -1,4 +1,4 @@
-"""The accuracy and speed of trends. `python -m benchmarks.trends [DOCUMENTS]`
+"""The accuracy and speed of trends.
 
 Accuracy: NMI (arithmetic normalisation) with the 20 classes of k1a, at k = 30 on all terms, over ten seeds.
 scikit-learn's k-means gets the same unit tf-idf rows and as many restarts.
@@ -13,7 +13,7 @@ out. Ours is the median of whole rounds as the stage runs them, each of which we
 from MLlib's centroids, with which both must first find the same cluster sizes.
 """
 
-import sys
+import argparse
 import tempfile
 import time
 from collections.abc import Iterator
@@ -34,7 +34,6 @@ from benchmarks.corpus import counts
 from benchmarks.harness import DATA, print_table, timed, verdict
 from benchmarks.processes import litatlas
 from litatlas.arrays import Array, from_csr, unit_vectors
-from litatlas.config import Settings
 from litatlas.methods.trends import mixture as em
 from litatlas.methods.trends.cosines import cosines
 from litatlas.methods.trends.fitting import fit_samples, run_here
@@ -42,6 +41,7 @@ from litatlas.methods.trends.scopes import Scope
 from litatlas.methods.trends.selection import Selection, select
 from litatlas.methods.trends.weighting import term_sums, weigh, with_marks
 from litatlas.settings.spark import SparkSettings
+from litatlas.settings.tree import Settings
 from litatlas.settings.trends import TrendsSettings
 from litatlas.spark.session import start_spark
 from litatlas.spark.shards import ShardFiles, SparkShards
@@ -167,7 +167,7 @@ def iteration(documents: int, folder: Path) -> list[object]:
     ]
 
 
-def main(documents: int = 500_000) -> None:
+def main(documents: int) -> None:
     print_table(["k1a, k = 30", "Mean NMI", "Range", "Seconds a fit"], accuracy())
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -183,4 +183,6 @@ def main(documents: int = 500_000) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--documents", type=int, default=500_000, help="for the timed iteration")
+    main(parser.parse_args().documents)

@@ -145,12 +145,10 @@ def export(
     run: Annotated[int | None, typer.Option(metavar="ID", help="An earlier run that is still kept.")] = None,
 ) -> None:
     """Write one table of the published results to a file."""
-    from litatlas.report.atlas_tables import ATLAS_WRITERS
-    from litatlas.report.files import write_table
-    from litatlas.report.tables import export_pieces
+    from litatlas.report.tables import export_table
     from litatlas.workspace.store import Workspace
 
-    rows = write_table(export_pieces(Workspace(workspace).published(run), table, method), to, ATLAS_WRITERS)
+    rows = export_table(Workspace(workspace).published(run), table, method, to)
     print(f"Wrote {rows:,} rows to {to}")
 
 

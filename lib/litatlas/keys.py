@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from litatlas.arrays import Array, Column
 
 SLOT_BITS = 31
-_HASHED = 1 << 62  # above every numeric id, so the two kinds of key never meet
+HASHED = 1 << 62  # above every numeric id, so the two kinds of key never meet
 
 
 def keys_of(ids: Column) -> Array:
@@ -17,7 +17,7 @@ def keys_of(ids: Column) -> Array:
     numeric = pc.match_substring_regex(ids, r"^[1-9][0-9]{0,17}$")
     keys = pc.if_else(numeric, ids, "0").cast(pa.int64()).to_numpy().copy()
     keys[keys == 0] = [
-        int.from_bytes(blake2b(text.encode(), digest_size=8).digest()) % _HASHED + _HASHED
+        int.from_bytes(blake2b(text.encode(), digest_size=8).digest()) % HASHED + HASHED
         for text in ids.filter(pc.invert(numeric)).to_pylist()
     ]
     return keys
@@ -36,7 +36,7 @@ def slots_of(keys: Array) -> Array:
     return (scramble(keys) >> (64 - SLOT_BITS)).astype(np.int32)
 
 
-def shard_of(slots: Array, shards: int) -> Array:
+def shard_of(slots: Array, shards: int | Array) -> Array:
     return (slots.astype(np.int64) * shards) >> SLOT_BITS
 
 

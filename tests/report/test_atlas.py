@@ -11,12 +11,12 @@ import pyarrow as pa
 import pytest
 
 from litatlas.api import Atlas, InputError
-from litatlas.report.atlas_tables import ATLAS_WRITERS
 from litatlas.report.files import write_table
 from litatlas.report.similar.matches import leading_terms
 from litatlas.report.similar.paper import related_to_paper
 from litatlas.report.similar.showing import show_related
 from litatlas.report.similar.text import related_to_file
+from litatlas.report.tables import export_table
 from litatlas.sources.formats.ris import read_ris
 from litatlas.workspace.store import Workspace
 from tests.workspaces import planted_corpus, sets, write_corpus
@@ -107,6 +107,26 @@ def test_a_brought_clustering_is_labelled_and_a_lone_paper_lends_its_title(atlas
     assert alone["label"] == alone["central_titles"][0]
 
 
+def test_ties_count_the_links_between_clusters(atlas):
+    cluster = {row["id"]: row["cluster"] for row in atlas.table("clusters", "tfidf_mesh").to_pylist()}
+    links = Counter(
+        tuple(sorted([cluster[row["id"]], cluster[row["neighbor"]]]))
+        for row in atlas.table("neighbors", "tfidf_mesh").to_pylist()
+        if row["rank"] <= 10 and cluster[row["id"]] != cluster[row["neighbor"]]
+    )
+    found = [tuple(row.values()) for row in atlas.table("vosviewer_network", "tfidf_mesh").to_pylist()]
+    assert all(links[source, target] == strength for source, target, strength in found)
+    assert max(strength for *_, strength in found) == max(links.values())
+
+
+def test_a_table_too_long_for_a_sheet_is_refused_unwritten(workspace, tmp_path, monkeypatch):
+    monkeypatch.setattr("litatlas.report.formats.sheets._SHEET_ROWS", DOCUMENTS)
+    monkeypatch.setattr("litatlas.report.tables.write_table", None)
+    for name in "papers", "neighbors":
+        with pytest.raises(InputError, match="A sheet holds 450 rows"):
+            export_table(workspace.published(), name, None, tmp_path / "a.xlsx")
+
+
 def test_papers_carry_the_users_columns(atlas, corpus):
     papers = atlas.table("papers").sort_by("id")
     assert papers.select(atlas.table("documents").column_names) == atlas.table("documents").sort_by("id")
@@ -136,7 +156,7 @@ def test_papers_of_a_workspace_with_trends_alone(litatlas, tmp_path):
 def test_ris_reads_back_and_no_value_forges_a_record(atlas, tmp_path):
     papers = atlas.table("papers")[:2]
     papers = papers.set_column(papers.column_names.index("title"), "title", pa.array([FORGED, "Plain"]))
-    write_table(iter([papers]), tmp_path / "p.ris", ATLAS_WRITERS)
+    write_table(iter([papers]), tmp_path / "p.ris")
     text = (tmp_path / "p.ris").read_text()
     entries = list(read_ris(text.splitlines(), text))
     assert [entry["title"] for entry in entries] == [" ".join(FORGED.split()), "Plain"]
@@ -147,7 +167,7 @@ def test_ris_reads_back_and_no_value_forges_a_record(atlas, tmp_path):
 @pytest.mark.parametrize("name", ["l.ris", "l.json", "l.txt"])
 def test_special_formats_refuse_other_tables(atlas, tmp_path, name):
     with pytest.raises(InputError, match="Only"):
-        write_table(atlas.pieces("labels"), tmp_path / name, ATLAS_WRITERS)
+        write_table(atlas.pieces("labels"), tmp_path / name)
     assert not list(tmp_path.iterdir())
 
 
@@ -177,7 +197,7 @@ def test_vosviewer_files_agree(atlas, tmp_path):
         ("vosviewer_map", "map.txt"),
         ("vosviewer_network", "net.txt"),
     ):
-        write_table(atlas.pieces(table, "tfidf_mesh"), tmp_path / name, ATLAS_WRITERS)
+        write_table(atlas.pieces(table, "tfidf_mesh"), tmp_path / name)
     network = json.loads((tmp_path / "v.json").read_text())["network"]
     items = list(csv.DictReader((tmp_path / "map.txt").read_text().splitlines(), delimiter="\t"))
     assert [(int(item["id"]), item["label"], int(item["weight<Documents>"])) for item in items] == [

@@ -5,12 +5,25 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from litatlas.errors import InputError
 from litatlas.report.files import write_table
+from litatlas.report.formats.json_lines import write_jsonl
 
 TITLES = ["=1+1", "{=1+1}", "@x", "-5 °C", "http://example.org", "<r>bold</r>", 'two\n"lines"']
 TABLE = pa.table({"title": TITLES, "=mine": [-1, None, *range(5)], "mesh": [["A", "B"], None, *[[]] * 5]})
+CELLS = {
+    'a "text"': st.text(),
+    "texts": st.lists(st.none() | st.text('a"\\\n'), max_size=3),
+    "whole": st.integers(-(2**63), 2**63 - 1),
+    "real": st.floats(allow_nan=False, allow_infinity=False, width=32),
+    "flag": st.booleans(),
+}
+KINDS = pa.schema(
+    zip(CELLS, [pa.string(), pa.list_(pa.string()), pa.int64(), pa.float32(), pa.bool_()], strict=True)
+)
 
 
 def written(path):
@@ -21,6 +34,30 @@ def written(path):
 def test_parquet_and_json_lines_are_exact(tmp_path):
     assert pq.read_table(written(tmp_path / "a.parquet")).to_pylist() == TABLE.to_pylist()
     assert list(map(json.loads, written(tmp_path / "a.jsonl").read_text().splitlines())) == TABLE.to_pylist()
+
+
+@given(st.lists(st.tuples(*(st.none() | cell for cell in CELLS.values()))))
+def test_json_lines_read_back_with_their_types(rows):
+    table = pa.Table.from_pylist([dict(zip(CELLS, row, strict=True)) for row in [[None] * 5, *rows]], KINDS)[
+        1:
+    ]
+    file = pa.BufferOutputStream()
+    write_jsonl(file, KINDS, [table])
+    found = [json.loads(line) for line in file.getvalue().to_pybytes().splitlines()]
+    assert repr(found) == repr(table.to_pylist())
+
+
+def test_json_lines_have_null_for_what_json_cannot_hold(tmp_path):
+    write_table(iter([pa.table({"x": [float("nan"), float("-inf")]})]), tmp_path / "a.jsonl")
+    assert (tmp_path / "a.jsonl").read_text() == '{"x": null}\n' * 2
+
+
+def test_a_path_that_cannot_be_written_is_the_users_fault(tmp_path):
+    (tmp_path / "a.csv").mkdir()
+    (tmp_path / "file").touch()
+    for name, says in ("a.csv", "is a folder"), ("file/a.csv", "Cannot write"):
+        with pytest.raises(InputError, match=says):
+            written(tmp_path / name)
 
 
 def test_no_csv_cell_is_a_formula(tmp_path):

@@ -4,8 +4,7 @@ from types import SimpleNamespace
 
 import pyarrow as pa
 
-from litatlas.report.atlas_tables import ATLAS_EXPORTS, ATLAS_WRITERS
-from litatlas.report.files import write_table
+from litatlas.report.tables import export_table
 from litatlas.workspace.schemas.atlas import LABELS
 from litatlas.workspace.schemas.layout import LAYOUT
 from litatlas.workspace.store import View, Workspace
@@ -22,7 +21,7 @@ def written(folder, table, name, clusters, text):
         workspace.overwrite(kind, pa.Table.from_pylist(rows, kind.schema))
         tables[kind.name] = workspace.latest_version(kind)
     view = View(workspace, {"report": SimpleNamespace(tables=tables)})
-    write_table(ATLAS_EXPORTS[table](view, None), folder / name, ATLAS_WRITERS)
+    export_table(view, table, None, folder / name)
     return (folder / name).read_text()
 
 

@@ -51,6 +51,12 @@ class Labels:
         return columns
 
 
+def group_names(groups: pa.Table) -> Column:
+    """As in "Area 12": what tells the groups (level, cluster) of one method apart."""
+    level, number = pc.ascii_title(groups["level"]), groups["cluster"].cast(pa.string())
+    return pc.binary_join_element_wise(level, number, " ")
+
+
 def clusters_of(view: View, method: str, documents: pa.Table) -> pa.Table:
     """The cluster, area and field of each of some documents (slot, key); null if the run has none."""
     if not view.has(CLUSTERS.of(method)):

@@ -8,14 +8,14 @@ import pyarrow.compute as pc
 
 from litatlas.arrays import Column, list_offsets, row_numbers
 from litatlas.report.atlas import Labels, main_method, own_name, unclustered
-from litatlas.report.pieces import Pieces
+from litatlas.report.pieces import Pieces, pooled_themes
 from litatlas.sources.records import CONTENT
 from litatlas.workspace.schemas.corpus import DOCUMENTS
 from litatlas.workspace.schemas.results import CLUSTERS, LEVELS
-from litatlas.workspace.schemas.trends import DOCUMENT_THEMES, THEMES
+from litatlas.workspace.schemas.trends import DOCUMENT_THEMES
 from litatlas.workspace.store import View
 
-_CONTENT = ["id", *(name for name in CONTENT.names if name != "extra")]
+CONTENT_COLUMNS = ["id", *(name for name in CONTENT.names if name != "extra")]
 
 
 def papers(view: View, asked: str | None) -> Pieces:
@@ -24,12 +24,12 @@ def papers(view: View, asked: str | None) -> Pieces:
     labels, own = Labels.of(view, method), _own_columns(view)
     clusters = view.table(CLUSTERS.of(method)).pieces(LEVELS) if method else None
     themes = _themes(view) if view.has(DOCUMENT_THEMES) else None
-    for piece in documents.pieces(["key", "extra", *_CONTENT]):
+    for piece in documents.pieces(["key", "extra", *CONTENT_COLUMNS]):
         count = len(piece)
         found = labels.beside(next(clusters) if clusters else unclustered(count))
         no_theme = pa.nulls(count, pa.int32()), pa.nulls(count, pa.string())
         found["theme"], found["theme_label"] = next(themes) if themes else no_theme
-        columns = {name: piece[name] for name in _CONTENT}
+        columns = {name: piece[name] for name in CONTENT_COLUMNS}
         for name in own:
             columns[own_name(name, [*columns, *found])] = pc.map_lookup(piece["extra"], name, "first")
         yield pa.table(columns | found).take(pc.sort_indices(piece["key"]))
@@ -52,9 +52,7 @@ def _own_columns(view: View) -> list[str]:
 
 def _themes(view: View) -> Iterator[tuple[Column, Column]]:
     """Each piece's themes, of the analysis of all years and journals, with their terms."""
-    pooled = view.table(THEMES).read(
-        ["theme", "terms"], pc.field("period").is_null() & pc.field("journal").is_null()
-    )
+    pooled = pooled_themes(view)
     labels = pc.binary_join(pooled["terms"], "; ")
     for piece in view.table(DOCUMENT_THEMES).pieces(["theme"]):
         yield piece["theme"], labels.take(pc.index_in(piece["theme"], pooled["theme"]))

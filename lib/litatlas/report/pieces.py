@@ -3,10 +3,13 @@
 from collections.abc import Callable, Iterator
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from litatlas.errors import InputError
-from litatlas.workspace.schemas.corpus import DOCUMENTS
+from litatlas.sources.records import REJECT
+from litatlas.workspace.schemas.corpus import DOCUMENTS, EVENTS
 from litatlas.workspace.schemas.table import Table
+from litatlas.workspace.schemas.trends import THEMES
 from litatlas.workspace.store import View
 
 Pieces = Iterator[pa.Table]  # at least one, so that an empty table still has its columns
@@ -17,7 +20,7 @@ def methods_with(view: View, table: Table, method: str | None) -> list[str]:
     """The methods that have this table: all of them, or the one asked for."""
     names = view.parts(table)
     if not names:
-        raise InputError(f"This run has no {table.name}. `litatlas status` shows which stages it reached.")
+        raise _not_reached(table)
     if method is not None and method not in names:
         raise InputError(f"This run has no {table.name} for `{method}`, only for {', '.join(names)}.")
     return [method] if method else names
@@ -25,8 +28,18 @@ def methods_with(view: View, table: Table, method: str | None) -> list[str]:
 
 def whole(view: View, table: Table) -> pa.Table:
     if not view.has(table):
-        raise InputError(f"This run has no {table.name}. `litatlas status` shows which stages it reached.")
+        raise _not_reached(table)
     return view.table(table).read()
+
+
+def rejects(view: View) -> pa.Table:
+    rows = view.table(EVENTS).read(["source", "position", "reason"], pc.field("event") == REJECT)
+    return rows.sort_by([("source", "ascending"), ("position", "ascending")])
+
+
+def pooled_themes(view: View) -> pa.Table:
+    """Those of all years and journals."""
+    return view.table(THEMES).read(where=pc.field("period").is_null() & pc.field("journal").is_null())
 
 
 def with_ids(view: View, table: Table) -> Pieces:
@@ -44,3 +57,7 @@ def per_method(table: Table) -> Export:
     return lambda view, method: (
         with_method(name, whole(view, table.of(name))) for name in methods_with(view, table, method)
     )
+
+
+def _not_reached(table: Table) -> InputError:
+    return InputError(f"This run has no {table.name}. `litatlas status` shows which stages it reached.")

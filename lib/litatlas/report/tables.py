@@ -1,19 +1,34 @@
 """The tables that users export, each as a stream of Arrow pieces read from one release."""
 
-from difflib import get_close_matches
+from itertools import accumulate
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from litatlas.arrays import list_offsets, list_values, row_numbers
-from litatlas.errors import InputError
+from litatlas.arrays import list_offsets, list_values, locate, row_numbers
+from litatlas.errors import unknown
+from litatlas.keys import HASHED
 from litatlas.methods.registry import METHODS
-from litatlas.report.atlas_tables import ATLAS_EXPORTS
-from litatlas.report.pieces import Export, Pieces, methods_with, per_method, whole, with_ids, with_method
+from litatlas.report.files import write_table
+from litatlas.report.formats.sheets import require_sheet_for
+from litatlas.report.funder import FUNDER_EXPORTS
+from litatlas.report.papers import CONTENT_COLUMNS, papers
+from litatlas.report.pieces import (
+    Export,
+    Pieces,
+    methods_with,
+    per_method,
+    rejects,
+    whole,
+    with_ids,
+    with_method,
+)
 from litatlas.report.trend_tables import TREND_EXPORTS
-from litatlas.sources.records import CONTENT, REJECT
-from litatlas.workspace.schemas.corpus import COUNTS, DOCUMENTS, EVENTS, VOCABULARY
+from litatlas.report.vosviewer import vosviewer, vosviewer_map, vosviewer_network
+from litatlas.workspace.schemas.atlas import LABELS
+from litatlas.workspace.schemas.corpus import COUNTS, DOCUMENTS, VOCABULARY
 from litatlas.workspace.schemas.results import (
     CLUSTER_CHANGES,
     CLUSTERS,
@@ -26,24 +41,27 @@ from litatlas.workspace.schemas.results import (
 from litatlas.workspace.schemas.table import Table
 from litatlas.workspace.store import View
 
+_ROW_FOR_EACH_DOCUMENT = ("documents", "papers", "clusters", "document_themes")
+
+
+def export_table(view: View, name: str, method: str | None, path: Path) -> int:
+    """Returns the number of rows."""
+    if path.suffix.lower() == ".xlsx":  # a sheet takes minutes to fill, so its rows are counted first
+        lengths = map(len, export_pieces(view, name, method))
+        for rows in [len(view.table(DOCUMENTS))] if name in _ROW_FOR_EACH_DOCUMENT else accumulate(lengths):
+            require_sheet_for(rows)
+    return write_table(export_pieces(view, name, method), path)
+
 
 def export_pieces(view: View, name: str, method: str | None = None) -> Pieces:
     if name not in EXPORTS:
-        nearest = get_close_matches(name, EXPORTS, n=1, cutoff=0)[0]
-        raise InputError(
-            f"Unknown table `{name}`. Did you mean `{nearest}`? There are: {', '.join(EXPORTS)}."
-        )
+        raise unknown("table", name, EXPORTS)
     return EXPORTS[name](view, method)
 
 
 def _documents(view: View, _: str | None) -> Pieces:
-    columns = ["id", *(name for name in CONTENT.names if name != "extra")]
-    return (piece.sort_by("key").select(columns) for piece in view.table(DOCUMENTS).pieces(["key", *columns]))
-
-
-def _rejects(view: View, _: str | None) -> Pieces:
-    rejects = view.table(EVENTS).read(["source", "position", "reason"], pc.field("event") == REJECT)
-    yield rejects.sort_by([("source", "ascending"), ("position", "ascending")])
+    pieces = view.table(DOCUMENTS).pieces(["key", *CONTENT_COLUMNS])
+    return (piece.sort_by("key").select(CONTENT_COLUMNS) for piece in pieces)
 
 
 def _duplicates(view: View, _: str | None) -> Pieces:
@@ -81,16 +99,17 @@ def _counts(view: View, method: str | None) -> Pieces:
 
 
 def _neighbors(view: View, method: str | None) -> Pieces:
-    documents = view.table(DOCUMENTS).read(["key", "id"]).sort_by("key")
-    keys = documents["key"].to_numpy()
+    """A numeric id is its own key, so only the other ids are held."""
+    hashed = view.table(DOCUMENTS).read(["key", "id"], pc.field("key") >= HASHED).sort_by("key")
     for name in methods_with(view, NEIGHBORS, method):
         for rows in with_ids(view, NEIGHBORS.of(name)):
-            offsets = list_offsets(rows["neighbors"])
-            query = row_numbers(offsets)
+            offsets, keys = list_offsets(rows["neighbors"]), list_values(rows["neighbors"])
+            query, is_hashed = row_numbers(offsets), keys >= HASHED
+            ids = hashed["id"].take(locate(hashed["key"].to_numpy(), keys[is_hashed])).combine_chunks()
             pairs = {
                 "id": rows["id"].take(query),
                 "rank": (np.arange(len(query)) - offsets[query] + 1).astype(np.int32),
-                "neighbor": documents["id"].take(np.searchsorted(keys, list_values(rows["neighbors"]))),
+                "neighbor": pc.replace_with_mask(pa.array(keys).cast(pa.string()), is_hashed, ids),
                 "score": pc.list_flatten(rows["scores"]),
             }
             yield with_method(name, pa.table(pairs))
@@ -112,7 +131,7 @@ def _of_all_methods(table: Table) -> Export:
 
 EXPORTS: dict[str, Export] = {
     "documents": _documents,
-    "rejects": _rejects,
+    "rejects": lambda view, _: iter([rejects(view)]),
     "duplicates": _duplicates,
     "counts": _counts,
     "neighbors": _neighbors,
@@ -121,6 +140,11 @@ EXPORTS: dict[str, Export] = {
     "comparisons": _of_all_methods(COMPARISONS),
     "curves": per_method(CURVES),
     "cluster_changes": per_method(CLUSTER_CHANGES),
-    **ATLAS_EXPORTS,
+    "papers": papers,
+    "labels": per_method(LABELS),
+    **FUNDER_EXPORTS,
+    "vosviewer": vosviewer,
+    "vosviewer_map": vosviewer_map,
+    "vosviewer_network": vosviewer_network,
     **TREND_EXPORTS,
 }

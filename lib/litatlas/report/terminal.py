@@ -2,11 +2,11 @@
 
 from typing import Any
 
-import pyarrow.compute as pc
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
+from litatlas.report.pieces import pooled_themes
 from litatlas.report.scores import METRIC_TITLES, scores_of, seconds_of
 from litatlas.workspace.schemas.trends import THEMES
 from litatlas.workspace.store import View
@@ -74,9 +74,8 @@ def _score(row: dict[str, Any] | None) -> str:
 def show_themes(view: View) -> None:
     if not view.has(THEMES):
         return
-    pooled = view.table(THEMES).read(where=pc.field("period").is_null() & pc.field("journal").is_null())
     table = plain_table(Column("theme", justify="right"), Column("papers", justify="right"), "leading terms")
-    for theme in pooled.to_pylist():
+    for theme in pooled_themes(view).to_pylist():
         table.add_row(str(theme["theme"]), f"{theme['size']:,}", ", ".join(theme["terms"]))
     console().print(table)
 

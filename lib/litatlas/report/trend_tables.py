@@ -11,6 +11,8 @@ from litatlas.workspace.schemas.table import Table
 from litatlas.workspace.schemas.trends import DOCUMENT_THEMES, THEME_MEMBERS, TRENDS_TABLES
 from litatlas.workspace.store import View
 
+_RUN_ROWS = 1_000_000  # sorted at once
+
 
 def _export(table: Table, view: View, _: str | None) -> Pieces:
     if not view.has(table):
@@ -19,7 +21,9 @@ def _export(table: Table, view: View, _: str | None) -> Pieces:
         columns = ["id", *table.schema.names[2:]]
         yield from (rows.select(columns) for rows in with_ids(view, table))
     elif table == THEME_MEMBERS:
-        yield _in_order(view.table(table).read())
+        members = view.table(table)
+        runs = members.split(1 + len(members) // _RUN_ROWS) or [members]
+        yield from (_in_order(run.read()) for run in runs)
     else:
         yield view.table(table).read()
 

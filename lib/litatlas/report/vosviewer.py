@@ -1,19 +1,13 @@
 """The map of clusters for VOSviewer: as its JSON, or as its map and network files."""
 
 import html
-import json
-from collections.abc import Iterable
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from litatlas.arrays import Array, list_offsets, list_values, row_numbers
-from litatlas.errors import InputError
 from litatlas.report.atlas import Labels, main_method
-from litatlas.report.files import inert
 from litatlas.report.pieces import Pieces, whole
 from litatlas.workspace.schemas.atlas import LABELS
 from litatlas.workspace.schemas.layout import LAYOUT
@@ -21,8 +15,7 @@ from litatlas.workspace.schemas.results import LEVELS
 from litatlas.workspace.store import View
 
 _MOST_COLOURS = 1000  # VOSviewer's cluster numbers run from 1 to this
-_LINK = ["source_id", "target_id", "strength"]
-_ITEM = ["id", "label", "description", "x", "y", "cluster"]
+LINK_COLUMNS = ["source_id", "target_id", "strength"]
 # Java shows a label that opens with <html> as markup, and a quotation mark would end a cell of a map file.
 _PLAIN = str.maketrans('<>"', "‹›”")
 
@@ -58,47 +51,7 @@ def vosviewer_map(view: View, method: str | None) -> Pieces:
 
 
 def vosviewer_network(view: View, method: str | None) -> Pieces:
-    return map(_links, vosviewer(view, method))
-
-
-def write_json(path: Path, schema: pa.Schema, pieces: Iterable[pa.Table]) -> None:
-    if not {*_ITEM, "ties"} <= set(schema.names):
-        raise InputError("Only `vosviewer` can be written as .json. For this table, use .jsonl.")
-    items = pa.concat_tables(pieces)
-
-    def item(row: dict[str, Any]) -> dict[str, Any]:
-        measures = {
-            f"{kind}s": {name[len(kind) + 1 : -1]: row[name] for name in row if name.startswith(f"{kind}<")}
-            for kind in ("weight", "score")
-        }
-        return {name: row[name] for name in _ITEM} | {
-            kind: values for kind, values in measures.items() if values
-        }
-
-    colours = dict(zip(items["cluster"].to_pylist(), items["cluster_label"].to_pylist(), strict=True))
-    network = {
-        "items": [item(row) for row in items.to_pylist()],
-        "links": _links(items).to_pylist(),
-        "clusters": [{"cluster": number, "label": label} for number, label in sorted(colours.items())],
-    }
-    path.write_text(json.dumps({"network": network}), encoding="utf-8")
-
-
-def write_text(path: Path, schema: pa.Schema, pieces: Iterable[pa.Table]) -> None:
-    """Tab-delimited. A map file has a header, and a network file has none."""
-    is_map = schema.names[: len(_ITEM)] == _ITEM and "ties" not in schema.names
-    if not is_map and schema.names != _LINK:
-        raise InputError("Only `vosviewer_map` and `vosviewer_network` can be written as .txt.")
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.write(("\t".join(schema.names) + "\n") * is_map)
-        for piece in pieces:
-            columns = [
-                pc.binary_join_element_wise('"', inert(column), '"', "")
-                if pa.types.is_string(column.type)
-                else column.cast(pa.string())
-                for column in piece.columns
-            ]
-            file.writelines(f"{line}\n" for line in pc.binary_join_element_wise(*columns, "\t").to_pylist())
+    return map(links_of, vosviewer(view, method))
 
 
 def _colours(labels: Labels) -> tuple[Array, list[str]]:
@@ -132,13 +85,13 @@ def _scores(clusters: pa.Table) -> dict[str, Array]:
     }
 
 
-def _links(items: pa.Table) -> pa.Table:
+def links_of(items: pa.Table) -> pa.Table:
     """Each pair once, though both may list it. The layout may still tie a cluster that an update emptied."""
     ends = items["id"].to_numpy()[row_numbers(list_offsets(items["ties"]))], list_values(items["ties"])
-    pairs = pa.table([np.minimum(*ends), np.maximum(*ends), list_values(items["strengths"])], _LINK)
+    pairs = pa.table([np.minimum(*ends), np.maximum(*ends), list_values(items["strengths"])], LINK_COLUMNS)
     pairs = pairs.filter(np.isin(ends[1], items["id"].to_numpy()))
-    links = pairs.group_by(_LINK[:2]).aggregate([("strength", "max")]).rename_columns(_LINK)
-    return links.sort_by([(name, "ascending") for name in _LINK[:2]])
+    links = pairs.group_by(LINK_COLUMNS[:2]).aggregate([("strength", "max")]).rename_columns(LINK_COLUMNS)
+    return links.sort_by([(name, "ascending") for name in LINK_COLUMNS[:2]])
 
 
 def _plain(texts: list[str]) -> pa.Array:

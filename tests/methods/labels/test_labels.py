@@ -32,9 +32,8 @@ def candidates_of(*groups):
 
 
 def labels_of(*groups):
-    names = name_groups(
-        candidates_of(*groups).phrases, np.zeros(len(groups), int), ["stand-in"] * len(groups)
-    )
+    titles = pa.array([["", "stand-in"]] * len(groups))
+    names = name_groups(candidates_of(*groups).phrases, np.zeros(len(groups), int), titles)
     return [name.label for name in names]
 
 
@@ -102,7 +101,13 @@ def test_an_acronym_or_a_heading_does_not_repeat_the_phrase():
 
 
 def test_headings_alone_make_a_label():
-    assert labels_of([("", "Sickle Cell Anemia", "")] * 3) == ["Sickle Cell Anemia"]
+    assert labels_of([("", "Sickle Cell Anemia", "")] * 3) == ["Sickle cell anemia"]
+
+
+def test_a_heading_keeps_only_the_capitals_that_other_text_or_the_word_itself_calls_for():
+    paper = ("", "Adoptive Immunotherapy ; Cortical Lewy Bodies ; Soluble ErbB", "")
+    [label, _] = labels_of([paper] * 3, [("", "", "We saw Lewy.")])
+    assert set(label.split("; ")) == {"Cortical Lewy bodies", "adoptive immunotherapy", "soluble ErbB"}
 
 
 def test_siblings_lead_with_what_sets_them_apart():
@@ -111,7 +116,7 @@ def test_siblings_lead_with_what_sets_them_apart():
     columns = {"group": np.repeat(range(4), 2), "share": [0.9, 0.4] * 4, "score": [1.5, 1.0] * 4}
     found = pa.table({"phrase": texts, "text": texts, **columns})
     as_siblings, as_strangers = (
-        [name.terms for name in name_groups(found, family, [""] * 4)]
+        [name.terms for name in name_groups(found, family, pa.array([[""]] * 4))]
         for family in (np.zeros(4, int), np.arange(4))
     )
     assert as_siblings == [[word, "asthma"] for word in own]

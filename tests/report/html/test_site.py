@@ -3,11 +3,11 @@ import json
 import pyarrow as pa
 import pytest
 
-from litatlas.config import Settings
 from litatlas.report.html.document import encoded
 from litatlas.report.html.provenance import shown_notes, shown_settings
 from litatlas.report.html.results import records
 from litatlas.report.html.site import Site
+from litatlas.settings.tree import Settings
 from litatlas.workspace.storage import Folder
 
 

@@ -12,11 +12,11 @@ from litatlas.text.passages import PASSAGES
 from litatlas.text.phrases import Wording, find_phrases, phrase_keys
 from litatlas.text.terms import distinct
 
-# By passage. Titles and headings capitalise any word, and running text only the first of a sentence.
-_CAPITAL_VOTES = np.array([0.02, 0.02, 0.4])
-# With such an ending, a word that only titles and headings have is taken for a common one.
+# By passage. Headings capitalise every word, titles may, and running text only the first of a sentence.
+_CAPITAL_VOTES = np.array([0.02, 0, 0.4])
+# With such an ending, a word that only titles have is taken for a common one.
 _COMMON_ENDING = r"(ing|[st]ion|ive|ic|al|ity|sis|ment|ology|[ae]nce|ness|ous|ine|ase)s?$"
-_CAPITAL = re.compile(r"(?<![^\W_])[A-Z](?=[a-z])")
+_CAPITAL = re.compile(r"(?<![^\W_])[A-Z](?=[a-z]+\b)")  # not those of ErbB and Cas9
 
 
 def fit_background(passages: pa.Table) -> pa.Table:
@@ -34,7 +34,7 @@ def fit_background(passages: pa.Table) -> pa.Table:
     columns = {
         "phrase": wording.phrases.take(usage["phrase"]),
         "share": (usage["papers"] / max(papers, 1)).astype(np.float32),
-        "lower_case": balance[usage["phrase"]] > 0,
+        "lower_case": balance[usage["phrase"]] >= 0,  # few of the words that only headings have are names
     }
     return pa.table(columns).sort_by("phrase")
 
@@ -44,9 +44,8 @@ def in_usual_case(wording: Wording, background: pa.Table) -> Wording:
     common = background["phrase"].filter(background["lower_case"])
     capitalised = _capitalised(wording.spellings)
     words = wording.spellings.filter(capitalised)
-    parts = pc.split_pattern(
-        words, "-"
-    )  # Anti-Bacterial is known by its parts, and Charcot-Marie-Tooth is not
+    # Anti-Bacterial is known by its parts, and Charcot-Marie-Tooth is not.
+    parts = pc.split_pattern(words, "-")
     unknown_part = pc.invert(pc.is_in(phrase_keys(parts.flatten()), common))
     needless = pc.is_in(phrase_keys(words), common).to_numpy(zero_copy_only=False)
     needless |= np.bincount(pc.list_parent_indices(parts).filter(unknown_part), minlength=len(words)) == 0

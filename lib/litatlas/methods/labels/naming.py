@@ -1,8 +1,8 @@
 """From candidates to labels: a few phrases that do not repeat each other and that set siblings apart."""
 
 import re
+import textwrap
 from collections import Counter
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,10 +31,10 @@ class _Part(NamedTuple):
     score: float
 
 
-def name_groups(candidates: pa.Table, family: Array, stand_ins: Sequence[str]) -> list[Name]:
+def name_groups(candidates: pa.Table, family: Array, titles: pa.ListArray) -> list[Name]:
     """Groups of one `family` are siblings, and never get the same label.
 
-    `stand_ins` label the groups whose papers share no phrase.
+    A group whose papers share no phrase is named by the first of its `titles` that has words.
     """
     group, share = candidates["group"].to_numpy(), candidates["share"].to_numpy()
     score = candidates["score"].to_numpy() * _exclusivity(candidates, family[group], share) ** 0.5
@@ -44,9 +44,11 @@ def name_groups(candidates: pa.Table, family: Array, stand_ins: Sequence[str]) -
 
     names = []
     taken: Counter[tuple[int, frozenset[str]]] = Counter()
-    for siblings, stand_in, first, beyond in zip(family, stand_ins, bounds[:-1], bounds[1:], strict=True):
+    for siblings, own_titles, first, beyond in zip(family, titles, bounds[:-1], bounds[1:], strict=True):
         terms = texts[first:beyond].to_pylist()
-        parts, spare = _choose(terms, score[first:beyond].tolist()) if terms else ([stand_in], [])
+        parts, spare = (
+            _choose(terms, score[first:beyond].tolist()) if terms else ([_stand_in(own_titles)], [])
+        )
         while spare and taken[siblings, _likeness(parts)]:
             parts.append(spare.pop(0))
         label = _sentence_case("; ".join(parts))
@@ -77,9 +79,8 @@ def _choose(texts: list[str], scores: list[float]) -> tuple[list[str], list[str]
             earlier = parts[repeated[0]]
             if phrase.expands(earlier.phrase) and score >= _FULLER_PHRASE * earlier.score:
                 parts[repeated[0]] = _Part(phrase, earlier.score)
-            elif (
-                earlier.phrase.acronym and " " not in earlier.phrase.text
-            ):  # it now stands for these words too
+            elif earlier.phrase.acronym and " " not in earlier.phrase.text:
+                # The acronym now stands for these words too.
                 parts[repeated[0]] = _Part(earlier.phrase.meaning(phrase), earlier.score)
         if len(parts) == _PARTS + _SPARE_PARTS:
             break
@@ -89,6 +90,11 @@ def _choose(texts: list[str], scores: list[float]) -> tuple[list[str], list[str]
         for count, part in enumerate(parts[:_PARTS], 1)
     )
     return texts[: max(chosen, 1)], texts[max(chosen, 1) :]
+
+
+def _stand_in(titles: pa.ListScalar) -> str:
+    shortened = (textwrap.shorten(title, _LABEL_CHARACTERS, placeholder="…") for title in titles.as_py())
+    return next((title for title in shortened if title.removeprefix("…")), "Untitled papers")
 
 
 def _likeness(parts: list[str]) -> frozenset[str]:

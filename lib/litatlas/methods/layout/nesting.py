@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise, starmap
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -32,11 +33,12 @@ def lay_out(sizes: Array, ties: csr_array, parents: Sequence[Array]) -> list[Cir
     for parent in [*parents, None]:
         aspect = _MAP_ASPECT if parent is None else 1.0
         parent = np.zeros(len(radii), np.int64) if parent is None else parent
-        families = np.split(np.argsort(parent, kind="stable"), np.cumsum(np.bincount(parent))[:-1])
-        gap = _GAP * np.median(radii)
-        offsets, reaches = np.empty(len(radii), np.complex128), np.empty(len(families))
-        for number, family in enumerate(families):
-            offsets[family], reaches[number] = pack(radii[family] + gap, ties[family][:, family], aspect)
+        order, bounds = np.argsort(parent, kind="stable"), np.append(0, np.cumsum(np.bincount(parent)))
+        gap, by_family = _GAP * np.median(radii), ties[order][:, order]
+        offsets, reaches = np.empty(len(radii), np.complex128), np.empty(len(bounds) - 1)
+        for number, family in enumerate(starmap(slice, pairwise(bounds))):
+            members = order[family]
+            offsets[members], reaches[number] = pack(radii[members] + gap, by_family[family, family], aspect)
         packed.append((Circles(offsets, radii, ties), parent))
         radii, ties = reaches + gap, _between_families(ties, parent)
 

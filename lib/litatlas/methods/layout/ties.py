@@ -6,12 +6,21 @@ from scipy.sparse import csr_array
 from litatlas.arrays import Array, row_numbers
 
 
-def count_links(sources: Array, targets: Array, clusters: int) -> csr_array:
-    """The links between each two clusters, either way. Those within a cluster, or with -1, are left out."""
+def both_ways(sources: Array, targets: Array) -> list[Array]:
+    """Each link from either end. Those within a cluster, or with -1, are left out."""
     between = (sources != targets) & (sources >= 0) & (targets >= 0)
-    ones = np.ones(np.count_nonzero(between), np.int64)
-    links = csr_array((ones, (sources[between], targets[between])), shape=(clusters, clusters))
-    return links + links.T
+    sources, targets = sources[between], targets[between]
+    return [np.append(sources, targets), np.append(targets, sources)]
+
+
+def count_pairs(own: Array, other: Array, clusters: int) -> csr_array:
+    return csr_array((np.ones(len(own), np.int64), (own, other)), shape=(clusters, clusters))
+
+
+def count_links(sources: Array, targets: Array, clusters: int) -> csr_array:
+    """The links between each two clusters, either way."""
+    own, other = both_ways(sources, targets)
+    return count_pairs(own, other, clusters)
 
 
 def grid_links(grid: Array, clusters: int) -> csr_array:

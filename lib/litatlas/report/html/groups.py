@@ -7,7 +7,7 @@ from typing import Any, Self
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from litatlas.arrays import Column
+from litatlas.report.atlas import group_names
 from litatlas.workspace.schemas.atlas import LABELS
 from litatlas.workspace.schemas.layout import LAYOUT
 from litatlas.workspace.schemas.results import LEVELS
@@ -23,11 +23,8 @@ class MappedGroups:
 
     @classmethod
     def of(cls, view: View, method: str) -> Self:
-        return cls.joined(view.table(LABELS.of(method)).read(), view.table(LAYOUT.of(method)).read())
-
-    @classmethod
-    def joined(cls, labels: pa.Table, layout: pa.Table) -> Self:
-        places = layout.take(pc.index_in(_names(labels), _names(layout)))
+        labels, layout = view.table(LABELS.of(method)).read(), view.table(LAYOUT.of(method)).read()
+        places = layout.take(pc.index_in(group_names(labels), group_names(layout)))
         for column in ("x", "y", "radius", "ties"):
             labels = labels.append_column(column, places[column])
         return cls(labels)
@@ -65,8 +62,9 @@ class MappedGroups:
 
     def aligned(self, other: pa.Table, column: str) -> list[int]:
         """A count from another table of groups, for each of these; 0 where that table lacks the group."""
-        return other[column].take(pc.index_in(_names(self.rows), _names(other))).fill_null(0).to_pylist()
-
-
-def _names(rows: pa.Table) -> Column:
-    return pc.binary_join_element_wise(rows["level"], rows["cluster"].cast(pa.string()), " ")
+        return (
+            other[column]
+            .take(pc.index_in(group_names(self.rows), group_names(other)))
+            .fill_null(0)
+            .to_pylist()
+        )

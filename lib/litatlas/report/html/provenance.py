@@ -10,11 +10,11 @@ from typing import Any
 import pyarrow.compute as pc
 from pydantic_core import to_jsonable_python
 
-from litatlas.config import Settings, setting_fields
 from litatlas.locations import is_remote
 from litatlas.report.html.groups import MappedGroups
 from litatlas.report.html.results import LISTED_ROWS
-from litatlas.sources.records import REJECT
+from litatlas.report.pieces import rejects
+from litatlas.settings.tree import Settings, setting_fields
 from litatlas.workspace.manifest import FIT
 from litatlas.workspace.schemas.atlas import LABELS
 from litatlas.workspace.schemas.corpus import DOCUMENTS, EVENTS
@@ -28,15 +28,12 @@ def corpus(view: View) -> dict[str, Any]:
     shared = posixpath.commonprefix([file["path"] for file in files])
     folder = shared[: shared.rfind("/") + 1]
     counts = {name: count for name, count in view.summary(DOCUMENTS).items() if name != "state"}
-    rejects = []
-    if counts["rejected"]:
-        rows = view.table(EVENTS).read(["source", "position", "reason"], pc.field("event") == REJECT)
-        rejects = rows.sort_by([("source", "ascending"), ("position", "ascending")])[:LISTED_ROWS].to_pylist()
+    rejected = rejects(view)[:LISTED_ROWS].to_pylist() if counts["rejected"] else []
     return {
         **counts,
         "name": posixpath.basename(shared if len(files) == 1 else folder.rstrip("/")) or "Corpus",
         "file_rows": [{**file["counts"], "path": file["path"].removeprefix(folder)} for file in files],
-        "reject_rows": [{**row, "source": row["source"].removeprefix(folder)} for row in rejects],
+        "reject_rows": [{**row, "source": row["source"].removeprefix(folder)} for row in rejected],
     }
 
 

@@ -13,7 +13,7 @@ from litatlas.workspace.schemas.atlas import GRANT_PAPERS, GRANT_ROWS
 from litatlas.workspace.schemas.results import COMPARISONS, CURVES, LEVELS
 from litatlas.workspace.schemas.som import SOM_NEURONS
 from litatlas.workspace.schemas.table import Table
-from litatlas.workspace.schemas.trends import DOCUMENT_THEMES, THEME_MEMBERS, THEMES, TRENDS_TABLES
+from litatlas.workspace.schemas.trends import DOCUMENT_THEMES, THEME_MEMBERS, TRENDS_TABLES
 from litatlas.workspace.store import View
 
 LISTED_ROWS = 200  # of a table that `export` has in full
@@ -57,11 +57,6 @@ def som(view: View) -> dict[str, Any]:
 def trends(view: View) -> dict[str, Any]:
     small = (table for table in TRENDS_TABLES if table not in (THEME_MEMBERS, DOCUMENT_THEMES))
     return {table.name.removeprefix("theme_"): _read(view, table) for table in small}
-
-
-def pooled_themes(view: View) -> pa.Table:
-    pooled = pc.field("period").is_null() & pc.field("journal").is_null()
-    return view.table(THEMES).read(["theme", "size"], pooled).rename_columns(["number", "size"])
 
 
 def funder(view: View, method: str, groups: MappedGroups) -> dict[str, Any]:

@@ -9,12 +9,13 @@ import pyarrow as pa
 from scipy.sparse import csr_array, vstack
 
 from litatlas.arrays import Array, row_numbers, to_csr
-from litatlas.config import Request, Settings
+from litatlas.config import Request
 from litatlas.keys import slots_of
 from litatlas.methods.registry import METHODS
 from litatlas.methods.search import CorpusStatistics, Neighbors
 from litatlas.methods.weights import Weighting, tfidf
 from litatlas.report.atlas import Labels, clusters_of, rows_for
+from litatlas.settings.tree import Settings
 from litatlas.text.kinds import CITES_PREFIX, MESH_PREFIX, TITLE_PREFIX
 from litatlas.workspace.readers import statistics_of
 from litatlas.workspace.schemas.corpus import COUNTS, DOCUMENTS

@@ -1,6 +1,6 @@
 """The related articles of new texts, and the cluster where each would land, under the stored fit."""
 
-from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -12,7 +12,7 @@ from litatlas.arrays import Array, list_column
 from litatlas.errors import InputError
 from litatlas.methods.registry import METHODS
 from litatlas.methods.search import Block, Neighbors
-from litatlas.methods.sparse.index import pack
+from litatlas.methods.sparse.index import BLOCK_TARGETS, pack
 from litatlas.methods.sparse.join import join
 from litatlas.methods.weights import with_weights
 from litatlas.report.atlas import main_method, own_name
@@ -24,6 +24,7 @@ from litatlas.workspace.schemas.results import LEVELS, NEIGHBORS
 from litatlas.workspace.store import Workspace
 
 _LISTED = 10  # related articles in a text's row
+_MOST_READERS = 4  # threads, each holding a shard
 
 
 def related_to_text(workspace: Workspace, text: str, asked: str | None = None) -> Related:
@@ -33,11 +34,8 @@ def related_to_text(workspace: Workspace, text: str, asked: str | None = None) -
 
 
 def related_to_texts(workspace: Workspace, texts: pa.Table, asked: str | None = None) -> Related:
-    method = (
-        asked
-        if asked in METHODS and not METHODS[asked].weighting
-        else main_method(workspace.published(), asked, NEIGHBORS)
-    )
+    is_unweighted = asked in METHODS and not METHODS[asked].weighting
+    method = str(asked) if is_unweighted else main_method(workspace.published(), asked, NEIGHBORS)
     if not METHODS[method].weighting:
         raise InputError(
             f"New text cannot be compared under {method}, which does not score by terms. "
@@ -85,18 +83,28 @@ def _search(fit: Fit, counts: csr_array) -> Neighbors:
     is_asked = np.zeros(corpus.terms, bool)
     is_asked[queries.indices] = True
 
-    def blocks() -> Iterator[Block]:
-        for rows in corpus.snapshot.pieces(["key", "terms", "counts"]):
-            targets = fit.weigh(corpus.matrix(rows), fit.statistics, settings).targets
-            # Indexing the other terms would take most of the time.
-            yield from pack(
-                with_weights(targets, targets.data * is_asked[targets.indices]), rows["key"].to_numpy().copy()
-            )
+    shards = -(-len(corpus.snapshot) // BLOCK_TARGETS)
+
+    def blocks_of(shard: int) -> list[Block]:
+        """Only of the papers that share a term with some text, and only of those terms."""
+        rows = corpus.snapshot.shard(shard, shards, ["key", "terms", "counts"])
+        matrix = corpus.matrix(rows)
+        sharing = np.flatnonzero(matrix @ is_asked)
+        targets = fit.weigh(matrix[sharing], fit.statistics, settings).targets
+        asked = with_weights(targets, targets.data * is_asked[targets.indices])
+        return pack(asked, rows["key"].to_numpy()[sharing])
 
     no_key = np.zeros(
         counts.shape[0], np.int64
     )  # keys start at 1, so no paper is skipped as the query itself
-    return join(queries, no_key, blocks(), min(settings.neighbors, len(corpus.snapshot)))
+    readers = min(pa.cpu_count(), _MOST_READERS)
+    with ThreadPoolExecutor(readers) as pool:
+        # In waves, so that blocks do not pile up ahead of the search.
+        waves = (
+            pool.map(blocks_of, range(shards)[first : first + readers]) for first in range(0, shards, readers)
+        )
+        blocks = (block for wave in waves for own in wave for block in own)
+        return join(queries, no_key, blocks, min(settings.neighbors, len(corpus.snapshot)))
 
 
 def _landings(fit: Fit, matches: pa.Table, count: int) -> pa.Table:

@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from litatlas.sources.files import stamp
 from litatlas.sources.portfolios import Portfolio, read_portfolio
+from litatlas.spark.tasks import broadcast
 from litatlas.stages.context import Context
 from litatlas.stages.step import Plan, Step, Summary
 from litatlas.workspace.schemas.atlas import GRANT_PAPERS, GRANT_ROWS
@@ -21,13 +22,13 @@ def steps(plan: Plan) -> list[Step]:
 
 def _match(path: str, context: Context) -> Summary:
     documents, portfolio = context.inputs.table(DOCUMENTS), read_portfolio(path)
-    shards, sent = context.shards_for(len(documents)), context.spark.sparkContext.broadcast(portfolio)
+    shards = context.shards_for(len(documents))
 
     def task(shard: int) -> pa.Table:
         return sent.value.hits_in(documents.shard(shard, shards, Portfolio.COLUMNS))
 
-    rows, papers = portfolio.resolve(pa.concat_tables(context.map(task, range(shards))))
-    sent.destroy()
+    with broadcast(context.spark, portfolio) as sent:
+        rows, papers = portfolio.resolve(pa.concat_tables(context.map(task, range(shards))))
     context.write(GRANT_ROWS, pa.Table.from_pylist(rows, GRANT_ROWS.schema))
     context.write(GRANT_PAPERS, pa.Table.from_pylist(papers, GRANT_PAPERS.schema))
     if unmatched := sum(row["reason"] is not None for row in rows):

@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from litatlas.arrays import Array, Column, list_column
+from litatlas.arrays import Array, Column, list_column, locate
 from litatlas.stages.context import Context
+from litatlas.stages.tallies import counted, summed
 from litatlas.workspace.schemas.corpus import DOCUMENTS
 from litatlas.workspace.schemas.results import CLUSTERS, LEVELS
 from litatlas.workspace.snapshot import Snapshot
@@ -16,61 +17,73 @@ from litatlas.workspace.snapshot import Snapshot
 
 @dataclass(frozen=True)
 class Grouping:
-    """A clustering with its corpus, as tasks see it."""
+    """A clustering with its corpus, as tasks see it. A group is known by its row in these arrays."""
 
     documents: Snapshot
     clusters: Snapshot
-    groups: pa.Table  # level, cluster, parent, size; finest first. A group is known by its row
     shards: int
+    starts: Array  # of each level's rows, finest first, and their end
+    numbers: Array  # rising within a level
+    parents: Array  # the row of the group above, or -1
+    sizes: Array
 
     @classmethod
     def of(cls, context: Context, name: str) -> Self:
         clusters = context.inputs.table(CLUSTERS.of(name))
-        paths = summed([counted(piece) for piece in clusters.pieces(LEVELS)])
-        levels = []
-        for level, above in zip(LEVELS, [*LEVELS[1:], None], strict=True):
-            parent = paths[above] if above else pa.nulls(len(paths), pa.int32())
-            rows = summed([pa.table({"cluster": paths[level], "parent": parent, "size": paths["size"]})])
-            rows = rows.filter(rows["cluster"].is_valid()).sort_by("cluster")
-            levels.append(rows.add_column(0, "level", pa.repeat(level, len(rows))))
-        groups = pa.concat_tables(levels).combine_chunks()
-        return cls(context.inputs.table(DOCUMENTS), clusters, groups, context.shards_for(len(clusters)))
+        paths = summed(map(counted, clusters.pieces(LEVELS)))
+        starts, numbers, rows = [0], [], np.full((len(LEVELS) + 1, len(paths)), -1, np.int32)
+        for depth, level in enumerate(LEVELS):
+            numbers.append(np.unique(paths[level].drop_null().to_numpy()))
+            rows[depth] = _rows_of(paths[level], numbers[-1], starts[-1])
+            starts.append(starts[-1] + len(numbers[-1]))
+        known, parents = rows[:-1] >= 0, np.empty(starts[-1], np.int32)
+        parents[rows[:-1][known]] = rows[1:][known]
+        sizes = np.bincount(rows[:-1][known], np.broadcast_to(paths["size"], known.shape)[known])
+        corpus = context.inputs.table(DOCUMENTS), clusters, context.shards_for(len(clusters))
+        return cls(*corpus, np.array(starts), np.concatenate(numbers), parents, sizes.astype(np.int64))
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def depths(self, groups: Array) -> Array:
+        """Their places in `LEVELS`."""
+        return np.searchsorted(self.starts, groups, "right") - 1
+
+    def described(self, groups: Array) -> pa.Table:
+        """level, cluster, parent (by its number) and size."""
+        parents = self.parents[groups]
+        columns = {
+            "level": pa.array(LEVELS).take(self.depths(groups)),
+            "cluster": self.numbers[groups],
+            "parent": pa.array(self.numbers[parents], mask=parents < 0),
+            "size": self.sizes[groups],
+        }
+        return pa.table(columns)
+
+    def rows_at(self, depth: int, numbers: Column) -> Array:
+        """The groups of these numbers at one level, or -1."""
+        first, beyond = self.starts[depth : depth + 2]
+        return _rows_of(numbers, self.numbers[first:beyond], first)
 
     def memberships(self, shard: int) -> Array:
         """(levels, documents): each document's group, or -1."""
         clusters = self.clusters.shard(shard, self.shards, LEVELS)
-        return np.stack([self._group_of(level, clusters[level]) for level in LEVELS])
+        return np.stack([self.rows_at(depth, numbers) for depth, numbers in enumerate(clusters.columns)])
 
-    def receivers(self) -> Array:
-        """Each group's task. A cluster goes where its area does, so that most papers are sent once."""
-        is_finest = pc.equal(self.groups["level"], LEVELS[0])
-        area = self._group_of(LEVELS[1], pc.if_else(is_finest, self.groups["parent"], None))
-        return np.where(area >= 0, area, np.arange(len(area))) % self.shards
+    def follows_area(self, groups: Array) -> Array:
+        return (groups < self.starts[1]) & (self.parents[groups] >= 0)
 
-    def as_lists(self, owners: Array, values: Column) -> pa.ListArray:
-        """One list for each group. `owners`, which is sorted, gives each value's."""
-        offsets = np.searchsorted(owners, np.arange(len(self.groups) + 1))
-        return list_column(
-            offsets, values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
-        )
-
-    def _group_of(self, level: str, numbers: Column) -> Array:
-        of_level = pc.if_else(pc.equal(self.groups["level"], level), self.groups["cluster"], None)
-        return pc.index_in(numbers, of_level, skip_nulls=True).fill_null(-1).to_numpy()
+    def receivers(self, groups: Array) -> Array:
+        """Their tasks. A cluster goes where its area does, so it meets its siblings and a paper is sent once."""
+        return np.where(self.follows_area(groups), self.parents[groups], groups) % self.shards
 
 
-def counted(rows: pa.Table) -> pa.Table:
-    """Each distinct row, with its `size`."""
-    return (
-        rows.group_by(rows.column_names).aggregate([([], "count_all")]).rename_columns({"count_all": "size"})
-    )
+def as_lists(groups: Array, owners: Array, values: Column) -> pa.ListArray:
+    """A list for each of the rising `groups`. `owners`, which is sorted, gives each value's."""
+    offsets = np.append(np.searchsorted(owners, groups), len(owners))
+    return list_column(offsets, values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values)
 
 
-def summed(parts: list[pa.Table]) -> pa.Table:
-    """Tables that `counted` made, as one."""
-    rows = pa.concat_tables(parts)
-    return (
-        rows.group_by(rows.column_names[:-1])
-        .aggregate([("size", "sum")])
-        .rename_columns({"size_sum": "size"})
-    )
+def _rows_of(wanted: Column, numbers: Array, first: int) -> Array:
+    places = locate(numbers, pc.fill_null(wanted, -1).to_numpy())
+    return np.where(places < 0, -1, first + places).astype(np.int32)

@@ -7,21 +7,22 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from litatlas.arrays import Array, Column, list_offsets, row_numbers
+from litatlas.arrays import Array, Column, list_offsets, locate, row_numbers
+from litatlas.keys import keys_of
 from litatlas.methods.labels.candidates import leading
 from litatlas.methods.labels.growth import first_recent_year, growth_of
-from litatlas.spark.tasks import exchange
+from litatlas.report.atlas import group_names
+from litatlas.spark.tasks import broadcast, exchange_rows
 from litatlas.stages.context import Context
-from litatlas.stages.report.groups import Grouping, counted, summed
+from litatlas.stages.report.groups import Grouping, as_lists
 from litatlas.stages.step import Step, Summary
+from litatlas.stages.tallies import counted, summed
 from litatlas.workspace.schemas.atlas import LABELS, NAMES
 from litatlas.workspace.schemas.corpus import DOCUMENTS
 from litatlas.workspace.schemas.results import CLUSTERS, LEVELS
 
 _FACETS = ("year", "journal", "funder")
 _MAIN_VALUES = 5  # journals, and funders
-
-Parcel = list[pa.Table]  # (group, value, size) for each of `_FACETS`, and then (id, title) of central papers
 
 
 def labels_step(name: str) -> Step:
@@ -32,81 +33,79 @@ def labels_step(name: str) -> Step:
 
 def _describe(name: str, context: Context) -> Summary:
     grouping = Grouping.of(context, name)
-    groups = grouping.groups
-    years = summed([counted(piece.drop_null()) for piece in grouping.documents.pieces(["year"])]).sort_by(
+    years = summed(counted(piece.drop_null()) for piece in grouping.documents.pieces(["year"])).sort_by(
         "year"
     )
     recent_from = first_recent_year(years["year"].to_numpy(), years["size"].to_numpy())
-    summary = {f"{level}s": groups["level"].to_pylist().count(level) for level in LEVELS}
-    if not len(groups):
+    summary = {f"{level}s": int(count) for level, count in zip(LEVELS, np.diff(grouping.starts), strict=True)}
+    if not len(grouping):
         context.write(LABELS.of(name), LABELS.schema.empty_table())
         return {**summary, "recent_from": recent_from}
 
-    names = context.inputs.table(NAMES.of(name)).read()
-    names = names.take(pc.index_in(_titles_of(groups), _titles_of(names)))
-    central = pc.list_flatten(names["central"])
-    found = exchange(context.spark, partial(_count, grouping, central), _main_values, grouping.shards)
-    *facets, titles = (pa.concat_tables(parts) for parts in zip(*found, strict=True))
-
+    everyone = np.arange(len(grouping))
+    groups, names = grouping.described(everyone), context.inputs.table(NAMES.of(name)).read()
+    names = names.take(pc.index_in(group_names(groups), group_names(names)))
     columns = {column: groups[column] for column in groups.column_names}
     # Names may be older than the corpus: a group may have none yet, and a central paper may be gone.
-    columns["label"] = pc.coalesce(names["label"], _titles_of(groups))
+    columns["label"] = pc.coalesce(names["label"], group_names(groups))
     columns["terms"] = names["terms"].fill_null([])
-    place = pc.index_in(central, titles["id"])
-    owners = row_numbers(list_offsets(names["central"]))[place.is_valid().to_numpy()]
-    for column, values in zip(
-        ("central", "central_titles"), titles.take(place.drop_null()).columns, strict=True
-    ):
-        columns[column] = grouping.as_lists(owners, values)
-    for facet, counts in zip(_FACETS, (counts.sort_by("group") for counts in facets), strict=True):
-        columns[f"{facet}s"] = grouping.as_lists(counts["group"].to_numpy(), counts["value"])
-        columns[f"{facet}_sizes"] = grouping.as_lists(counts["group"].to_numpy(), counts["size"])
+    columns["central"], columns["central_titles"] = _with_titles(context, grouping, names["central"])
+
+    found = exchange_rows(context.spark, partial(_count, grouping), _main_values, grouping.shards)
+    facets = [pa.concat_tables(parts).sort_by("group") for parts in zip(*found, strict=True)]
+    for facet, counts in zip(_FACETS, facets, strict=True):
+        columns[f"{facet}s"] = as_lists(everyone, counts["group"].to_numpy(), counts["value"])
+        columns[f"{facet}_sizes"] = as_lists(everyone, counts["group"].to_numpy(), counts["size"])
     columns["growth"], columns["trend"] = _growth(len(groups), facets[0], years, recent_from)
     context.write(LABELS.of(name), pa.table(columns))
     return {**summary, "recent_from": recent_from}
 
 
-def _titles_of(groups: pa.Table) -> Column:
-    """As in "Area 12"."""
-    return pc.binary_join_element_wise(
-        pc.ascii_title(groups["level"]), groups["cluster"].cast(pa.string()), " "
-    )
+def _with_titles(context: Context, grouping: Grouping, lists: Column) -> Iterator[pa.ListArray]:
+    """Those of each list's ids that are still in the corpus, and their titles."""
+    ids = pc.list_flatten(lists)
+    with broadcast(context.spark, np.unique(keys_of(ids))) as keys:
+
+        def task(shard: int) -> pa.Table:
+            papers = grouping.documents.shard(shard, grouping.shards, ["key", "id", "title"])
+            return papers.select(["id", "title"]).filter(locate(keys.value, papers["key"].to_numpy()) >= 0)
+
+        papers = pa.concat_tables(context.map(task, range(grouping.shards)))
+    place = pc.index_in(ids, papers["id"])
+    owners = row_numbers(list_offsets(lists))[place.is_valid().to_numpy()]
+    return (as_lists(np.arange(len(lists)), owners, values) for values in papers.take(place.drop_null()))
 
 
-def _count(grouping: Grouping, central: Column, shard: int) -> Iterator[tuple[int, Parcel]]:
-    documents = grouping.documents.shard(
-        shard, grouping.shards, ["id", "title", "year", "journal", "funders"]
-    )
-    group, receivers = grouping.memberships(shard), grouping.receivers()
-    funded = row_numbers(list_offsets(documents["funders"]))
+def _count(grouping: Grouping, shard: int) -> tuple[pa.Table, Array]:
+    """How often each group has each value of each facet. Years travel as text."""
+    documents = grouping.documents.shard(shard, grouping.shards, ["year", "journal", "funders"])
+    group, funded = grouping.memberships(shard), row_numbers(list_offsets(documents["funders"]))
     facets = [
-        _facet(group, documents["year"]),
+        _facet(group, documents["year"].cast(pa.string())),
         _facet(group, documents["journal"]),
         _facet(group[:, funded], pc.list_flatten(documents["funders"])),
     ]
-    titles = documents.select(["id", "title"]).filter(pc.is_in(documents["id"], central))
-    addresses = [*(receivers[facet["group"].to_numpy()] for facet in facets), np.full(len(titles), shard)]
-    for receiver in range(grouping.shards):
-        yield (
-            receiver,
-            [rows.filter(to == receiver) for rows, to in zip([*facets, titles], addresses, strict=True)],
-        )
+    rows = pa.concat_tables(
+        rows.add_column(0, "facet", pa.array(np.full(len(rows), facet, np.int8)))
+        for facet, rows in enumerate(facets)
+    )
+    return rows, grouping.receivers(rows["group"].to_numpy())
 
 
 def _facet(group: Array, values: Column) -> pa.Table:
-    """How often each group has each value. `group` is (levels, values)."""
+    """`group` is (levels, values)."""
     pairs = pa.concat_tables(pa.table({"group": level, "value": values}) for level in group)
     return counted(pairs.filter(pc.and_(pc.greater_equal(pairs["group"], 0), pairs["value"].is_valid())))
 
 
-def _main_values(parcels: list[Parcel]) -> Parcel:
+def _main_values(_: int, rows: pa.Table) -> list[pa.Table]:
     """Every year, rising, and the commonest journals and funders."""
-    *facets, titles = map(list, zip(*parcels, strict=True))
-    years, *others = (summed(parts).sort_by("value") for parts in facets)
-    main = (
-        rows.take(leading(rows["group"].to_numpy(), rows["size"].to_numpy(), _MAIN_VALUES)) for rows in others
-    )
-    return [years, *main, pa.concat_tables(titles)]
+    rows = summed([rows])
+    years, *others = (rows.filter(pc.equal(rows["facet"], facet)).drop_columns("facet") for facet in range(3))
+    main = [years.set_column(1, "value", years["value"].cast(pa.int32())).sort_by("value")]
+    for counts in (counts.sort_by("value") for counts in others):
+        main.append(counts.take(leading(counts["group"].to_numpy(), counts["size"].to_numpy(), _MAIN_VALUES)))
+    return main
 
 
 def _growth(

@@ -10,9 +10,10 @@ import pyarrow as pa
 from litatlas.report.atlas import main_method
 from litatlas.report.html import provenance, results
 from litatlas.report.html.groups import MappedGroups
-from litatlas.report.html.papers import Listing, as_columns
+from litatlas.report.html.papers import Listing, Parts, as_columns
 from litatlas.report.html.site import FOLDER, INDEX, ONE_FILE_PAPERS, Site
-from litatlas.spark.tasks import exchange
+from litatlas.report.pieces import pooled_themes
+from litatlas.spark.tasks import exchange_rows
 from litatlas.stages.context import Context
 from litatlas.stages.report import layout
 from litatlas.stages.step import Plan, Step, Summary, digest
@@ -34,7 +35,8 @@ def steps(plan: Plan, earlier: Sequence[Step]) -> list[Step]:
     if plan.trends:
         reads += TRENDS_TABLES
     uses = {"settings": provenance.shown_settings(plan.settings), "notes": plan.notes}
-    return [*layouts, Step("report", partial(_write, plan), reads, [], uses, files=[f"{FOLDER}/{INDEX}"])]
+    page = Step("report", partial(_write, plan), reads, [], uses, revision=2, files=[f"{FOLDER}/{INDEX}"])
+    return [*layouts, page]
 
 
 def _write(plan: Plan, context: Context) -> Summary:
@@ -69,18 +71,18 @@ def _write(plan: Plan, context: Context) -> Summary:
         parts["som"] = results.som(view)
     if plan.trends:
         parts["trends"] = results.trends(view)
-        lists["theme"] = view.table(DOCUMENT_THEMES), results.pooled_themes(view)
+        lists["theme"] = view.table(DOCUMENT_THEMES), pooled_themes(view).select(["theme", "size"])
         featured += [theme["representative"] for theme in parts["trends"]["themes"]]
     report["sections"] = [name for name in ("scores", "som", "trends") if name in parts]
 
     inside = {name: text for part in parts.items() for name, text in site.put(*part).items()}
     documents, shards = view.table(DOCUMENTS), context.shards_for(corpus["documents"])
-    report["listings"] = {}
+    report["listings"], ids = {}, pa.array(featured, pa.string())
     for column, (members, sizes) in lists.items():
-        listing = Listing(site, documents, members, column, sizes, pa.array(featured, pa.string()), shards)
-        listed = exchange(context.spark, listing.send, listing.write, shards)
+        listing = Listing(site, documents, members, column, Parts.of(sizes, len(documents)), ids, shards)
+        listed = exchange_rows(context.spark, listing.send, listing.write, shards)
         inside |= {name: text for task in listed for name, text in task.inside.items()}
-        report["listings"][column] = listing.index()
+        report["listings"][column] = listing.parts.for_page()
         report["featured"] = as_columns(pa.concat_tables(task.featured for task in listed))
     site.publish(report, inside)
     return {"one_file": site.edition is None}

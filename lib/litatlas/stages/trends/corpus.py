@@ -13,7 +13,9 @@ from litatlas.errors import InputError
 from litatlas.methods.trends.scopes import Scope
 from litatlas.methods.trends.weighting import with_marks
 from litatlas.spark.shards import ShardFiles
+from litatlas.spark.tasks import fold
 from litatlas.stages.context import Context
+from litatlas.stages.tallies import counted, summed
 from litatlas.text import exclusions
 from litatlas.text.terms import merge_columns
 from litatlas.text.theme_words import stems_of
@@ -42,17 +44,16 @@ def survey(context: Context) -> Survey:
         rows = documents.shard(shard, shards, ["year", "journal", *exclusions.COLUMNS])
         reasons = exclusions.exclusions(rows, abstract_share)
         scratch.save_arrays(f"exclusions-{shard}", {"reasons": reasons})
-        kept = rows.select(["year", "journal"]).filter(reasons == exclusions.KEPT)
-        return kept.group_by(["year", "journal"]).aggregate([([], "count_all")])
+        return counted(rows.select(["year", "journal"]).filter(reasons == exclusions.KEPT))
 
     found = Survey(shards, Counter(), Counter(), Counter())
-    for part in context.map(task, range(shards)):
-        for year, journal, count in zip(*part.to_pydict().values(), strict=True):
-            found.counts[year, journal] += count
-            if year is not None:
-                found.years[year] += count
-            if journal is not None:
-                found.journals[journal] += count
+    counts = fold(context.spark, task, lambda *parts: summed(parts), shards)
+    for year, journal, count in zip(*counts.to_pydict().values(), strict=True):
+        found.counts[year, journal] = count
+        if year is not None:
+            found.years[year] += count
+        if journal is not None:
+            found.journals[journal] += count
     if context.settings.trends.periods and not found.years:
         raise InputError("trends.periods needs years, and no document has one.")
     return found

@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array
 
-from litatlas.arrays import Array
+from litatlas.arrays import Array, null_if_negative
 from litatlas.methods.trends.analysis import Analysis, Trends
 from litatlas.methods.trends.scopes import Period, Scope
 from litatlas.spark.shards import ShardFiles
-from litatlas.spark.tasks import Output, Tally
+from litatlas.spark.tasks import Output, Tally, broadcast
 from litatlas.stages.context import Context
 from litatlas.stages.trends.corpus import saved_exclusions, within
 from litatlas.text.exclusions import KEPT, REASONS
@@ -38,8 +38,7 @@ class Placed(NamedTuple):
 
 
 def write(context: Context, files: ShardFiles, trends: Trends, periods: Sequence[Period]) -> Placed:
-    documents = context.inputs.table(DOCUMENTS)
-    analyses = context.spark.sparkContext.broadcast(trends.analyses)
+    documents, placed = context.inputs.table(DOCUMENTS), Placed({}, Counter(), Counter())
 
     def members(shard: int) -> Output:
         rows, counts = documents.shard(shard, files.count, ["key", "id", "title"]), files.load(shard)
@@ -48,17 +47,15 @@ def write(context: Context, files: ShardFiles, trends: Trends, periods: Sequence
 
     def themes(shard: int) -> Output:
         rows = documents.shard(shard, files.count, ["slot", "key", "year"])
-        return _themes(
-            rows, files.load(shard), saved_exclusions(files.folder, shard), analyses.value, periods
-        )
+        reasons = saved_exclusions(files.folder, shard)
+        return _themes(rows, files.load(shard), reasons, analyses.value, periods)
 
-    placed = Placed({}, Counter(), Counter())
-    for theme, paper in context.write_from_tasks(THEME_MEMBERS, members, files.count):
-        placed.representatives[theme] = min(placed.representatives.get(theme, paper), paper)
-    for excluded, years in context.write_from_tasks(DOCUMENT_THEMES, themes, files.count):
-        placed.excluded.update(excluded)
-        placed.years.update(years)
-    analyses.destroy()
+    with broadcast(context.spark, trends.analyses) as analyses:
+        for theme, paper in context.write_from_tasks(THEME_MEMBERS, members, files.count):
+            placed.representatives[theme] = min(placed.representatives.get(theme, paper), paper)
+        for excluded, years in context.write_from_tasks(DOCUMENT_THEMES, themes, files.count):
+            placed.excluded.update(excluded)
+            placed.years.update(years)
     return placed
 
 
@@ -93,10 +90,10 @@ def _themes(
         period[within(documents, Scope(span))] = number
     reasons = np.where((reasons == KEPT) & (pooled < 0), len(REASONS), reasons)
     added = {
-        "theme": _nullable(pooled),
-        "period": pa.array([span.name for span in periods], pa.string()).take(_nullable(period)),
-        "period_theme": _nullable(in_period),
-        "excluded": pa.array([*REASONS, NO_TERMS]).take(_nullable(reasons)),
+        "theme": null_if_negative(pooled),
+        "period": pa.array([span.name for span in periods], pa.string()).take(null_if_negative(period)),
+        "period_theme": null_if_negative(in_period),
+        "excluded": pa.array([*REASONS, NO_TERMS]).take(null_if_negative(reasons)),
     }
     table = pa.table({name: documents[name] for name in documents.column_names} | added)
     yield table
@@ -104,7 +101,3 @@ def _themes(
     yield Tally(
         (Counter(table["excluded"].drop_null().to_pylist()), Counter(zip(*dated.values(), strict=True)))
     )
-
-
-def _nullable(numbers: Array) -> pa.Array:
-    return pa.array(numbers, mask=numbers < 0)

@@ -4,7 +4,7 @@ import { category } from "./colors.js";
 import { loadPart, report } from "./data.js";
 import { greatest, sum } from "./format.js";
 
-export const LEVELS = ["cluster", "area", "field"];
+const LEVELS = ["cluster", "area", "field"];
 
 const map = report.map;
 

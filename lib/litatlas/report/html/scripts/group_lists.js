@@ -8,7 +8,7 @@ import { pagedList, swatch } from "./widgets.js";
 const ARROWS = { growing: "▲", fading: "▼" };
 
 /** The first phrase names the group, and the others narrow it. */
-export function labelOf(group) {
+function labelOf(group) {
   const [first, ...others] = group.label.split("; ");
   return html(
     "span.label",

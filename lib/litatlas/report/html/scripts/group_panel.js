@@ -92,6 +92,6 @@ async function profile(group) {
     ranked("Main journals", details.journals, details.journal_sizes),
     ranked("Main funders", details.funders, details.funder_sizes),
     related.length > 0 && section(`Related ${group.level}s`, groupList(related)),
-    papers && section(`All papers${details.years.length > 1 ? ", newest first" : ""}`, paperList(papers)),
+    papers && section(`All papers${details.years.length > 1 ? ", newest first" : ""}`, paperList(papers, group.size)),
   ];
 }

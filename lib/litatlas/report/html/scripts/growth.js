@@ -5,7 +5,7 @@ import { sparkline } from "./charts.js";
 import { FADING, GROWING, tint } from "./colors.js";
 import { report } from "./data.js";
 import { html } from "./dom.js";
-import { capitalized, count } from "./format.js";
+import { capitalized, count, sum } from "./format.js";
 import { groupLink, trendBadge } from "./group_lists.js";
 import { eventually, heading, hint, section, switched, table } from "./widgets.js";
 
@@ -14,7 +14,7 @@ const SLICES = 12;
 /** Each year's slice of time. Slices hold like numbers of papers, so no thin year makes a spike. */
 function timeSlices() {
   const { years, year_sizes: sizes } = report.map;
-  const perSlice = sizes.reduce((total, size) => total + size) / SLICES;
+  const perSlice = sum(sizes) / SLICES;
   const [totals, sliceOf] = [[], new Map()];
   years.forEach((year, at) => {
     const isFull = totals.at(-1) >= perSlice && (at < years.length - 1 || sizes[at] > perSlice / 4);

@@ -2,9 +2,11 @@
 
 import { loadPart, report } from "./data.js";
 import { html } from "./dom.js";
-import { pagedList } from "./widgets.js";
+import { count } from "./format.js";
+import { command, hint, pagedList } from "./widgets.js";
 
 const TEXTS = ["id", "title", "journal", "pmid", "doi", "author"];
+const MOST_PARTS = 10; // of one group: about 50,000 papers
 // Real PMIDs have eight digits at most. The demo's have nine, and lead nowhere.
 const PMID = /^[1-9]\d{0,7}$/;
 
@@ -22,12 +24,17 @@ export function readerOf(part) {
 /** `kind` is "cluster" or "theme". */
 export const loadPapers = (kind, part) => loadPart(`${kind}-papers-${part}`);
 
-/** Newest first. */
+/** Newest first. Of a very large group, a random sample. */
 export async function papersOf(kind, number) {
-  const { groups, part: partOf } = report.listings[kind];
-  const part = await loadPapers(kind, partOf[groups.indexOf(number)]);
-  const paperAt = readerOf(part);
-  return part.group.flatMap((group, row) => (group === number ? [paperAt(row)] : []));
+  const { groups, first, spans } = report.listings[kind];
+  const at = groups.indexOf(number);
+  const length = Math.min(spans[at], MOST_PARTS);
+  const parts = await Promise.all(Array.from({ length }, (_, step) => loadPapers(kind, first[at] + step)));
+  const papersIn = (part) => {
+    const paperAt = readerOf(part);
+    return part.group.flatMap((group, row) => (group === number ? [paperAt(row)] : []));
+  };
+  return parts.flatMap(papersIn).sort((one, other) => other.year - one.year);
 }
 
 let featured;
@@ -72,4 +79,9 @@ export function paperItem(paper, ...more) {
   );
 }
 
-export const paperList = (papers) => pagedList("papers", papers, (paper) => paperItem(paper));
+/** `size` is that of the group that the papers are from. */
+export const paperList = (papers, size = papers.length) => [
+  size > papers.length &&
+    hint(`A random ${count(papers.length)} of ${count(size)}; `, command("export papers"), " has them all."),
+  pagedList("papers", papers, (paper) => paperItem(paper)),
+];

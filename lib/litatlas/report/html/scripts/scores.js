@@ -16,7 +16,6 @@ const MEANINGS = {
   f1: "How well some clusters hold the grant-linked papers and no others, at the best cut.",
   pr80: "The share of grant-linked papers in the clusters that hold 80% of the links.",
 };
-const LEAST_CLUSTERS_IN_BIN = 15;
 
 const decimals = (metric) => (metric === "coherence" ? 4 : 3);
 
@@ -65,15 +64,13 @@ function intervalPlot(rows) {
 }
 
 function curveFigures({ methods, curves }) {
-  const seriesOf = (curve, keep) =>
+  const seriesOf = (curve) =>
     methods
       .map((name, at) => ({
         name,
         color: category(at),
         dash: name.endsWith("_mesh") ? "5 3" : null,
-        points: curves[at]
-          .filter((row) => row.curve === curve && row.y != null && keep(row))
-          .map((row) => [row.x, row.y]),
+        points: curves[at].filter((row) => row.curve === curve && row.y != null).map((row) => [row.x, row.y]),
       }))
       .filter((series) => series.points.length);
   const drawn = (series, x, y) => {
@@ -81,19 +78,14 @@ function curveFigures({ methods, curves }) {
     const axes = { x: { values: valuesOf(0), ...x }, y: { values: [0, ...valuesOf(1)], ...y }, legend: series };
     return plot(axes, (across, up) => lines(series, across, up));
   };
-  const full = seriesOf("coherence", (row) => row.clusters >= LEAST_CLUSTERS_IN_BIN);
-  const isThin = !full.some(({ points }) => points.length > 2);
-  const coherence = isThin ? seriesOf("coherence", () => true) : full;
-  const precision = seriesOf("precision_recall", () => true);
+  const [coherence, precision] = [seriesOf("coherence"), seriesOf("precision_recall")];
   return html(
     "div.columns",
     coherence.length > 0 &&
       figure(
         "Coherence by cluster size",
         drawn(coherence, { log: true, label: "Cluster size" }, { label: "Coherence" }),
-        isThin
-          ? "There are few clusters, so every size bin is drawn, however few it holds."
-          : `Size bins with at least ${LEAST_CLUSTERS_IN_BIN} clusters.`,
+        "Size bins with at least 15 clusters.",
       ),
     precision.length > 0 &&
       figure(

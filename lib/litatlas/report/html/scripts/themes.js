@@ -128,7 +128,7 @@ export async function themePage(number) {
     section("Most typical paper", representative(theme)),
     section(
       "All papers",
-      eventually(async () => paperList(await papersOf("theme", theme.theme))),
+      eventually(async () => paperList(await papersOf("theme", theme.theme), theme.size)),
     ),
   );
 }

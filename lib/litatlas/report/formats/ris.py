@@ -1,7 +1,6 @@
 """Papers as RIS, for reference managers."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -20,16 +19,18 @@ _TAGS = {
 }
 
 
-def write_ris(path: Path, schema: pa.Schema, pieces: Iterable[pa.Table]) -> None:
+def write_ris(file: pa.NativeFile, schema: pa.Schema, pieces: Iterable[pa.Table]) -> None:
     if not {"id", *_TAGS.values()} <= set(schema.names):
         raise InputError("Only `papers` and `documents` can be written as RIS.")
     noted = [name for name in schema.names if name not in ("id", *CONTENT.names)]
-    with path.open("w", encoding="utf-8", newline="\r\n") as file:
-        for batch in (batch for piece in pieces for batch in piece.to_batches(8192)):
-            for paper in batch.to_pylist():
-                # No value keeps a line break or two spaces in a row, so none can pass for a tag.
-                lines = (f"{tag}  - {' '.join(str(value).split())}\n" for tag, value in _fields(paper, noted))
-                file.writelines([*lines, "ER  - \n\n"])
+    for batch in (batch for piece in pieces for batch in piece.to_batches(8192)):
+        file.write("".join(_record(paper, noted) for paper in batch.to_pylist()).encode())
+
+
+def _record(paper: dict[str, Any], noted: list[str]) -> str:
+    """No value keeps a line break or two spaces in a row, so none can pass for a tag."""
+    lines = (f"{tag}  - {' '.join(str(value).split())}\r\n" for tag, value in _fields(paper, noted))
+    return "".join([*lines, "ER  - \r\n\r\n"])
 
 
 def _fields(paper: dict[str, Any], noted: list[str]) -> Iterator[tuple[str, Any]]:
