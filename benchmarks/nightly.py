@@ -8,24 +8,22 @@ With --standalone, tasks run on a Spark master's two one-core workers, whose mem
 """
 
 import argparse
-import io
 import re
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, redirect_stderr, redirect_stdout
+from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.commands import last_run
 from benchmarks.harness import print_table
 from benchmarks.processes import litatlas
+from benchmarks.runs import WORKER_MEMORY, last_run, options_for, run_here
 from benchmarks.scaled_pubmed import FILE_RECORDS, scaled_records, write_file
 from litatlas.api import Atlas
-from litatlas.running import Command
 from litatlas.workspace.schemas.results import LEVELS
-from tests.standalone import Cluster
+from tests.standalone import running_cluster
 
 
 def write_baseline(folder: Path, records: Iterator[str], count: int) -> Iterator[str]:
@@ -52,15 +50,15 @@ def cost(folder: Path, spark: list[str], documents: int = 500_000) -> None:
     records = scaled_records(documents + documents // 1000)
     old = write_baseline(folder / "in", records, documents)
     write_baseline(folder / "small-in", scaled_records(1000), 1000)
-    small = litatlas("run", folder / "small-in", "-w", folder / "small", *_options(spark))
-    full, full_steps = (
-        litatlas("run", folder / "in", "-w", folder / "w", *_options(spark)),
-        last_run(folder / "w")["steps"],
-    )
+    small = litatlas("run", folder / "small-in", "-w", folder / "small", *spark)
+    full = litatlas("run", folder / "in", "-w", folder / "w", *spark)
     write_night(folder / "in", records, old, documents // 1000)
-    night, night_steps = litatlas("run", "-w", folder / "w"), last_run(folder / "w")["steps"]
+    night = litatlas("run", "-w", folder / "w")
     assert last_run(folder / "w")["status"]["fit"]["kind"] == "update"
-    rows = [(step, seconds, night_steps.get(step, "")) for step, seconds in full_steps.items()]
+    rows = [
+        (name, step.seconds, night.steps[name].seconds if name in night.steps else "")
+        for name, step in full.steps.items()
+    ]
     print_table(
         ["Step", "Full run, s", "Night, s"],
         [*rows, ("Whole command", full.seconds, night.seconds), ("Peak GB", full.gigabytes, night.gigabytes)],
@@ -73,7 +71,7 @@ def cost(folder: Path, spark: list[str], documents: int = 500_000) -> None:
 def ids(folder: Path, spark: list[str], documents: int = 60_194) -> None:
     records, inputs, workspace = scaled_records(documents), folder / "in", folder / "w"
     write_baseline(inputs, records, round(documents / 1.05))
-    until = ["-w", workspace, "--until", "cluster", *_options(spark)]
+    until = ["-w", workspace, "--until", "cluster", *spark]
     litatlas("run", inputs, *until)
     write_file(inputs, list(records))
     litatlas("run", *until)
@@ -98,8 +96,7 @@ def month(folder: Path, spark: list[str], documents: int = 20_000) -> None:
     records, inputs, workspace = scaled_records(2 * documents), folder / "in", folder / "w"
     old, nights = write_baseline(inputs, records, documents), []
     for _ in range(31):
-        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-            Command("run", str(workspace), [str(inputs)], assignments=spark).execute()
+        run_here(inputs, "-w", workspace, *spark)
         sizes = [path.stat().st_size for path in workspace.rglob("*") if path.is_file()]
         nights.append((last_run(workspace)["seconds"], sum(sizes) / 1e6, len(sizes)))
         write_night(inputs, records, old, documents // 1000)
@@ -110,10 +107,6 @@ def month(folder: Path, spark: list[str], documents: int = 20_000) -> None:
     print_table(["Nights", "Seconds each", "Workspace, MB", "Files"], rows)
 
 
-def _options(assignments: list[str]) -> list[str]:
-    return [f"--set={assignment}" for assignment in assignments]
-
-
 def main() -> None:
     parts = {"cost": cost, "ids": ids, "month": month}
     parser = argparse.ArgumentParser(description=__doc__)
@@ -122,10 +115,8 @@ def main() -> None:
     asked, spark = parser.parse_args(), []
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as running:
         if asked.standalone:
-            cluster = Cluster(Path(scratch))
-            running.callback(cluster.stop)
-            cluster.with_two_workers(memory="3g")
-            spark = [f"spark.conf.spark.master={cluster.url}", "spark.conf.spark.executor.memory=3g"]
+            cluster = running.enter_context(running_cluster(Path(scratch))).with_two_workers(WORKER_MEMORY)
+            spark = options_for(cluster)
         parts[asked.part](Path(scratch), spark)
 
 
