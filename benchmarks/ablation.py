@@ -26,8 +26,7 @@ from litatlas.methods.clustering.graph import similarity_graph
 from litatlas.methods.clustering.partition import cluster_graph
 from litatlas.methods.hybrid import KIND_WEIGHTS, hybrid
 from litatlas.methods.quality import coherence
-from litatlas.methods.quality.bootstrap import resamples
-from litatlas.methods.quality.grants import Links, herfindahl, of_large_grants
+from litatlas.methods.quality.grants import Links, herfindahl_sums, of_large_grants
 from litatlas.methods.search import Neighbors
 from litatlas.methods.sparse.search import SparseSearch, TellingSearch
 from litatlas.settings.cluster import ClusterSettings
@@ -65,6 +64,11 @@ def clusters_of(neighbors: Neighbors, treatment: Treatment, size: int | None, se
     return cluster_graph(graph, settings, seed, treatment.consensus).cluster
 
 
+def herfindahl(links: Links, clusters: Array) -> float:
+    _, weighted, articles = herfindahl_sums(links._replace(clusters=clusters[links.articles]))
+    return weighted.sum() / articles.sum()
+
+
 class Yardsticks:
     def __init__(self, documents: pa.Table, words) -> None:
         links = {
@@ -81,12 +85,16 @@ class Yardsticks:
     def measure(self, clusters: Array) -> tuple[float, float, float, float]:
         """Herfindahl, coherence, the size of funded articles' clusters, and coverage."""
         funded = clusters[self.links.articles]
-        concentration = herfindahl(self.links._replace(clusters=funded), resamples(0, 0))[0]
         sizes = np.bincount(clusters[clusters >= 0])
         scored = (clusters >= 0) & (np.diff(self.words.indptr) > 0)
         chance = coherence.expected_divergence(sizes[clusters[scored]], self.grid, self.chance)
         gain = chance - coherence.divergences(self.words[scored], clusters[scored])
-        return concentration, gain.mean(), sizes[funded[funded >= 0]].mean(), np.mean(clusters >= 0)
+        return (
+            herfindahl(self.links, clusters),
+            gain.mean(),
+            sizes[funded[funded >= 0]].mean(),
+            np.mean(clusters >= 0),
+        )
 
     def row(self, neighbors: Neighbors, treatment: Treatment) -> Array:
         """(measure, size)"""

@@ -17,30 +17,25 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import triu
 
-from benchmarks.ablation import FULL, PLAIN, Yardsticks, neighbors_by
+from benchmarks.ablation import FULL, PLAIN, Yardsticks, herfindahl, neighbors_by
 from benchmarks.corpus import counts, hybrid_counts, real_documents
 from benchmarks.harness import print_table, timed
 from litatlas.methods.clustering.graph import similarity_graph
-from litatlas.methods.clustering.leiden import leiden_iteration
+from litatlas.methods.clustering.leiden import leiden_clusters
 from litatlas.methods.clustering.partition import cluster_graph
 from litatlas.methods.clustering.spread.partition import part_count
 from litatlas.methods.hybrid import hybrid
-from litatlas.methods.quality.bootstrap import resamples
-from litatlas.methods.quality.grants import herfindahl
 from litatlas.methods.sparse.search import SparseSearch
 from litatlas.methods.weights import pmra
 from litatlas.settings.cluster import ClusterSettings
 from tests.methods.clustering.in_turn import cluster_in_turn
 from tests.methods.clustering.potts import potts_objective
 
-LIMITS, SEEDS = (400_000, 100_000), 5
+LIMITS, SEEDS = (400_000, 30_000), 5
 
 
 def two_iterations(graph, resolution: float):
-    labels, draws = np.arange(graph.shape[0]), np.random.default_rng(0)
-    for _ in range(2):
-        labels = leiden_iteration(graph, np.ones(len(labels)), labels, resolution, draws)
-    return labels
+    return leiden_clusters(graph, np.ones(graph.shape[0]), resolution, np.random.default_rng(0), 2)
 
 
 def beside_igraph(graph, size: int) -> list[object]:
@@ -64,8 +59,7 @@ def beside_direct(name: str, lists, treatment, links) -> Iterator[list[object]]:
 
     def measured(found) -> tuple[float, float, float]:
         alone = np.where(found.cluster < 0, len(keys) + keys, found.cluster)
-        funded = links._replace(clusters=found.cluster[links.articles])
-        return potts_objective(graph, alone, resolution), herfindahl(funded, resamples(0, 0))[0], found.size
+        return potts_objective(graph, alone, resolution), herfindahl(links, found.cluster), found.size
 
     direct = np.array(
         [measured(cluster_graph(graph, settings, n, treatment.consensus)) for n in range(SEEDS)]

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-import pyarrow as pa
 
 from litatlas.arrays import Array
 from litatlas.keys import slots_of
@@ -24,6 +23,8 @@ from litatlas.stages.step import Plan, Step, Summary
 from litatlas.workspace.readers import neighbors_of
 from litatlas.workspace.schemas.results import CLUSTER_CHANGES, CLUSTERS, NEIGHBORS
 from litatlas.workspace.snapshot import Snapshot
+
+_PIECE_DOCUMENTS = 100_000
 
 _Outcome = tuple[float, float, list[str]]  # size, resolution, notes
 _LevelsOf = Callable[[Array], list[Array]]  # a shard's keys to their clusters, areas and fields
@@ -92,8 +93,15 @@ def _in_parts(method: Method, context: Context, table: Snapshot, parts: int) -> 
 def _shares(
     method: Method, settings: ClusterSettings, table: Snapshot, parts: int, part: int
 ) -> tuple[Array, Neighbors]:
-    rows = table.shard(part, parts, ["key", "neighbors", "scores"])
-    keys, lists = rows["key"].to_numpy().copy(), neighbors_of(rows)
-    del rows
-    pa.default_memory_pool().release_unused()
-    return keys, strongest_shares(lists, settings, method.edge_power, method.edges_by_strength)
+    """A part's keys and rows of W. The table is read in pieces, to save memory."""
+    count = 1 + len(table) // (parts * _PIECE_DOCUMENTS)
+    keys, pieces = [], []
+    for piece in range(part * count, (part + 1) * count):
+        rows = table.shard(piece, parts * count, ["key", "neighbors", "scores"])
+        keys.append(rows["key"].to_numpy())
+        pieces.append(
+            strongest_shares(neighbors_of(rows), settings, method.edge_power, method.edges_by_strength)
+        )
+    offsets, others, shares = zip(*pieces, strict=True)
+    ends = np.cumsum(np.concatenate([[0], *map(np.diff, offsets)]))
+    return np.concatenate(keys), Neighbors(ends, np.concatenate(others), np.concatenate(shares))

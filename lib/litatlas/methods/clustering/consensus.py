@@ -1,12 +1,15 @@
 """A consensus of Leiden runs, so that clusters owe less to chance and change less as the corpus grows."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
 import numpy as np
 from scipy.sparse import csr_array
 
 from litatlas.arrays import Array
 from litatlas.jit import kernel
 from litatlas.methods.clustering.graph import edge_arrays
-from litatlas.methods.clustering.leiden import leiden_iteration
+from litatlas.methods.clustering.leiden import leiden_clusters
 from litatlas.settings.cluster import ClusterSettings
 
 _ITERATIONS = 2  # runs of one iteration agree on worse clusters; a third changes nothing
@@ -19,15 +22,13 @@ def consensus_runs(documents: int, settings: ClusterSettings) -> int:
     return min(max(2_000_000 // max(documents, 1), 6), 20)
 
 
-def agreed_graph(graph: csr_array, resolution: float, runs: int, random: np.random.Generator) -> csr_array:
+def agreed_graph(
+    graph: csr_array, resolution: float, runs: int, random: np.random.Generator, threads: int = 1
+) -> csr_array:
     """Each edge's weight times (0.05 + the share of independent runs that put its ends in one cluster)."""
-    sizes = np.ones(graph.shape[0])
-    found = np.empty((len(sizes), runs), np.int32)
-    for run in range(runs):
-        labels = np.arange(len(sizes), dtype=np.int32)
-        for _ in range(_ITERATIONS):
-            labels = leiden_iteration(graph, sizes, labels, resolution, random)
-        found[:, run] = labels
+    run = partial(leiden_clusters, graph, np.ones(graph.shape[0]), resolution, iterations=_ITERATIONS)
+    with ThreadPoolExecutor(threads) as pool:  # each run has its own generator, so threads change nothing
+        found = np.column_stack(list(pool.map(run, random.spawn(runs))))
     weights = _agreed_weights(*edge_arrays(graph), found)
     return csr_array((weights, graph.indices, graph.indptr), shape=graph.shape)
 

@@ -25,17 +25,33 @@ def leiden_iteration(
         edges = edge_arrays(graph)
         order = _visiting_order(len(labels), random)
         _move_nodes(*edges, sizes, labels, resolution, order)
-        pieces = renumber(_grow_pieces(*edges, sizes, labels, resolution, order))
+        pieces = _renumbered(_grow_pieces(*edges, sizes, labels, resolution, order))
         count = pieces.max(initial=-1) + 1
         if count == len(labels):
             return node_of
         piece_labels = np.empty(count, np.uint32)
-        piece_labels[pieces] = renumber(labels)
+        piece_labels[pieces] = _renumbered(labels)
         graph, sizes = cluster_ties(graph, pieces), np.bincount(pieces, sizes)
         labels, node_of = piece_labels, pieces[node_of]
 
 
-def renumber(labels: Array) -> Array:
+def leiden_clusters(
+    graph: csr_array, sizes: Array, resolution: float, random: np.random.Generator, iterations: int = 1
+) -> Array:
+    """From nodes that are each alone."""
+    labels = np.arange(len(sizes))
+    for _ in range(iterations):
+        labels = leiden_iteration(graph, sizes, labels, resolution, random)
+    return labels
+
+
+def greedy_pieces(graph: csr_array, sizes: Array, resolution: float) -> Array:
+    """Small connected groups, from one pass over the nodes in their order."""
+    one_cluster, order = np.zeros(len(sizes), np.uint32), np.arange(len(sizes), dtype=np.uint32)
+    return _renumbered(_grow_pieces(*edge_arrays(graph), sizes, one_cluster, resolution, order))
+
+
+def _renumbered(labels: Array) -> Array:
     """Close the gaps in non-negative labels, keeping their order."""
     return (np.cumsum(np.bincount(labels) > 0, dtype=np.int32) - 1)[labels]
 

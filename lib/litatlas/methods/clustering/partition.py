@@ -9,13 +9,14 @@ from scipy.sparse import csr_array
 from litatlas.arrays import Array
 from litatlas.methods.clustering.consensus import agreed_graph, consensus_runs
 from litatlas.methods.clustering.graph import cluster_ties
-from litatlas.methods.clustering.leiden import CACHED_NODES, leiden_iteration, renumber
+from litatlas.methods.clustering.leiden import CACHED_NODES
 from litatlas.methods.clustering.levels import levels_above
-from litatlas.methods.clustering.ordering import nested_ranks, ranks_of
-from litatlas.methods.clustering.sizing import ITERATIONS, Trial, first_resolution, partition_at_size
+from litatlas.methods.clustering.ordering import ranks_of, rough_ranks
+from litatlas.methods.clustering.sizing import ROUGH, Trial, first_resolution, partition_at_size
 from litatlas.settings.cluster import ClusterSettings
 
 SIZE_TOLERANCE = 0.05
+_CONSENSUS_THREADS = 2  # the stage's one task leaves other cores idle, and threads share its graph
 
 
 class Clustering(NamedTuple):
@@ -48,12 +49,15 @@ def cluster_graph(
     documents = graph.shape[0]
     target, least = target_size(documents, settings), least_size(documents, settings)
     random = np.random.default_rng(seed)
-    graph, nodes, start = _renumbered(graph, target, random)
+    nodes = _node_numbers(graph, target)
+    graph = cluster_ties(graph, nodes)
     sizes = np.ones(graph.shape[0])
-    found = partition_at_size(graph, sizes, target, least, random, start, ITERATIONS - (start is not None))
     if consensus and (runs := consensus_runs(documents, settings)):
-        agreed = agreed_graph(graph, found.resolution, runs, random)
+        resolution = partition_at_size(graph, sizes, target, least, random, ROUGH).resolution
+        agreed = agreed_graph(graph, resolution, runs, random, _CONSENSUS_THREADS)
         found = partition_at_size(agreed, sizes, target, least, random)
+    else:
+        found = partition_at_size(graph, sizes, target, least, random)
     levels = levels_above(cluster_ties(graph, found.labels), np.bincount(found.labels + 1)[1:], seed)
     cluster = np.append(found.labels, np.int32(-1))[nodes]
     area, field = (np.append(level, np.int32(-1))[cluster] for level in levels)
@@ -61,26 +65,18 @@ def cluster_graph(
     return Clustering(cluster, area, field, found.trial.size, found.resolution, notes)
 
 
-def _renumbered(
-    graph: csr_array, target: int, random: np.random.Generator
-) -> tuple[csr_array, Array, Array | None]:
-    """The graph of the documents that have ties, each document's node in it or -1, and clusters to start from.
+def _node_numbers(graph: csr_array, target: int) -> Array:
+    """Each document's node, or -1 if it has no ties.
 
-    Documents come in random order, so in a large graph every edge would be a cache miss. Its nodes are put in
-    the order of a first clustering.
+    Documents come in random order, so in a large graph every edge would miss the cache. There, like is
+    numbered beside like.
     """
     tied = np.diff(graph.indptr) > 0
-    if len(tied) <= CACHED_NODES:
-        nodes = np.where(tied, np.cumsum(tied) - 1, -1)
-        return cluster_ties(graph, nodes), nodes, None
-    resolution = first_resolution(graph.data.sum(dtype=np.float64), tied.sum(), target)
-    labels = leiden_iteration(graph, np.ones(len(tied)), np.arange(len(tied)), resolution, random)
-    places = nested_ranks(
-        cluster_ties(graph, labels), np.bincount(labels).astype(float), resolution / 8, random
-    )
-    order = np.lexsort((places[labels], ~tied))
-    nodes = np.where(tied, ranks_of(order), -1)
-    return cluster_ties(graph, nodes), nodes, renumber(places[labels[order[: tied.sum()]]])
+    places = np.arange(len(tied))
+    if len(tied) > CACHED_NODES:
+        resolution = first_resolution(graph.data.sum(dtype=np.float64), tied.sum(), target)
+        places = rough_ranks(graph, np.ones(len(tied)), resolution)
+    return np.where(tied, ranks_of(np.argsort(np.where(tied, places, len(tied)))), -1)
 
 
 def sizing_notes(trial: Trial, stranded: int, target: int, least: int) -> list[str]:

@@ -14,8 +14,17 @@ from litatlas.methods.clustering.leiden import leiden_iteration
 
 Kept = TypeVar("Kept")
 
-_AIM = 0.015  # Herfindahl moves with size, so methods are compared more closely than the 5% that is promised
-ITERATIONS, _MOST_ITERATIONS = 6, 40
+_MOST_ITERATIONS = 40
+
+
+class Effort(NamedTuple):
+    iterations: int  # at least
+    aim: float  # how near the size must come, as a share of the target
+
+
+# Herfindahl moves with size, so methods are compared more closely than the 5% that is promised.
+FULL = Effort(6, 0.015)
+ROUGH = Effort(2, 0.1)  # where only the resolution is wanted
 
 
 class Trial(NamedTuple):
@@ -47,11 +56,10 @@ def partition_at_size(
     target: float,
     least: float,
     random: np.random.Generator,
-    labels: Array | None = None,
-    iterations: int = ITERATIONS,
+    effort: Effort = FULL,
 ) -> Partition:
     """The partition whose size, after merging clusters below `least`, comes nearest to `target`."""
-    unmerged = np.arange(len(sizes), dtype=np.int32) if labels is None else labels
+    unmerged = np.arange(len(sizes), dtype=np.int32)
 
     def attempt(resolution: float) -> tuple[Trial, Array]:
         nonlocal unmerged
@@ -59,13 +67,13 @@ def partition_at_size(
         return merge_and_measure(graph, sizes, unmerged, least)
 
     resolution = first_resolution(graph.data.sum(dtype=np.float64), sizes.sum(), target)
-    return Partition(*search_resolution(attempt, resolution, target, iterations))
+    return Partition(*search_resolution(attempt, resolution, target, effort))
 
 
 def search_resolution(
-    attempt: Callable[[float], tuple[Trial, Kept]], resolution: float, target: float, iterations: int
+    attempt: Callable[[float], tuple[Trial, Kept]], resolution: float, target: float, effort: Effort
 ) -> tuple[Kept, Trial, float]:
-    """The attempt that came nearest to `target`, of at least `iterations`, and its resolution.
+    """The attempt that came nearest to `target`, and its resolution.
 
     Each attempt is a Leiden iteration that starts from the last one's clusters, at a corrected resolution.
     So the iterations that Leiden needs anyway are also the steps of the search.
@@ -73,10 +81,10 @@ def search_resolution(
     best_miss, gain, last_error = math.inf, 1.0, 0.0
     for iteration in range(1, _MOST_ITERATIONS + 1):
         trial, kept = attempt(resolution)
-        miss = max(abs(trial.size / target - 1), _AIM)  # within the aim, later is better
+        miss = max(abs(trial.size / target - 1), effort.aim)  # within the aim, later is better
         if miss <= best_miss:
             best, best_miss = (kept, trial, float(resolution)), miss
-        if trial.size == 0 or (miss == _AIM and iteration >= iterations):
+        if trial.size == 0 or (miss == effort.aim and iteration >= effort.iterations):
             break
         # Size is roughly inverse to resolution. Stride over plateaus, and slow down after overshooting.
         error = math.log(trial.size / target)

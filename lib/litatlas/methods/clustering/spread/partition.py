@@ -16,7 +16,8 @@ from litatlas.methods.clustering.leiden import leiden_iteration
 from litatlas.methods.clustering.levels import levels_above
 from litatlas.methods.clustering.partition import least_size, sizing_notes, target_size
 from litatlas.methods.clustering.sizing import (
-    ITERATIONS,
+    FULL,
+    ROUGH,
     Trial,
     by_falling_size,
     first_resolution,
@@ -87,12 +88,14 @@ def cluster_spread(
 
     form_regions(rounds, clusters, documents, settings.task_edges, resolution, [seed, _REDRAWINGS])
     leiden = _Leiden(rounds, REGIONS, least, [seed, _REDRAWINGS])
-    saved, trial, resolution = search_resolution(leiden.attempt, resolution, target, _ITERATIONS_A_DRAWING)
-    if consensus and (runs := consensus_runs(documents, settings)):
+    runs = consensus_runs(documents, settings) if consensus else 0
+    effort = ROUGH if runs else FULL._replace(iterations=_ITERATIONS_A_DRAWING)
+    saved, trial, resolution = search_resolution(leiden.attempt, resolution, target, effort)
+    if runs:
         weight = _agree(rounds, resolution, runs, [seed, _REDRAWINGS + 1])
         leiden = _Leiden(rounds, _AGREED, least, [seed, _REDRAWINGS + 2])
         resolution = first_resolution(weight, tied, target)
-        saved, trial, resolution = search_resolution(leiden.attempt, resolution, target, ITERATIONS)
+        saved, trial, resolution = search_resolution(leiden.attempt, resolution, target, FULL)
     publish_clusters(rounds, saved, "merged", "merged")
     name = _adopt_strays(rounds, "merged")
 

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from litatlas.arrays import Array
 from litatlas.keys import SLOT_BITS, shard_of, slots_of
 from litatlas.methods.clustering.graph import cluster_ties, graph_among
-from litatlas.methods.clustering.ordering import nested_ranks, ranks_of
+from litatlas.methods.clustering.ordering import leiden_ranks, ranks_of
 from litatlas.methods.clustering.spread.coarsening import DOCUMENTS, Grouping, coarsen, graph_of, in_one_task
 from litatlas.methods.clustering.spread.parts import Addressed, Parts, Rounds
 from litatlas.methods.clustering.spread.ties import Ties, distinct, lists_of
@@ -30,7 +30,7 @@ def form_regions(
     parts, groups = rounds.parts, coarsen(rounds, clusters, most_edges)
 
     def line_up(keys: Array, sizes: Array, graph: csr_array) -> None:
-        ranks = nested_ranks(graph, sizes, resolution, np.random.default_rng(seed))
+        ranks = leiden_ranks(graph, sizes, resolution, np.random.default_rng(seed))
         before = np.append(0, np.cumsum(sizes[np.argsort(ranks)]))
         parts.publish(_PLACES, keys, slots=(before[ranks] / before[-1] * (1 << SLOT_BITS)).astype(np.int64))
 
