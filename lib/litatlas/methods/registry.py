@@ -2,20 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pkgutil import resolve_name
 from typing import Any
 
-from litatlas.errors import InputError
+from litatlas.errors import unknown
 
 
 @dataclass(frozen=True)
 class Method:
     name: str
     field: str | None  # the counts that it starts from
-    weighting: str | None = (
-        None  # a sparse method's function, by name, so that listing methods loads no kernels
-    )
+    # A sparse method's function, by name, so that listing methods loads no kernels.
+    weighting: str | None = None
     model: str | None = None  # the stage that fits its model
     evidence: frozenset[str] = frozenset({"text"})  # what feeds it: text, mesh, citations
     pruned: bool = False  # its candidates come from each document's most telling terms
@@ -65,9 +63,5 @@ def methods_named(names: Sequence[str]) -> list[Method]:
     """Each once, in the order given, with the sets spelt out."""
     for name in names:
         if name not in METHODS and name not in SETS:
-            known = [*METHODS, *SETS]
-            nearest = get_close_matches(name, known, n=1, cutoff=0)[0]
-            raise InputError(
-                f"Unknown method `{name}`. Did you mean `{nearest}`? There are: {', '.join(known)}."
-            )
+            raise unknown("method", name, [*METHODS, *SETS])
     return list(dict.fromkeys(method for name in names for method in SETS.get(name) or [METHODS[name]]))

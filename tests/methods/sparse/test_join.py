@@ -61,6 +61,15 @@ def test_blocks_and_their_order_change_no_bit(weigh):
             np.testing.assert_array_equal(ours, expected)
 
 
+@pytest.mark.parametrize("cell", [2, 3])
+@pytest.mark.parametrize("weigh", [weights.tfidf, weights.pmra])
+def test_targets_that_share_a_bound_are_all_found(weigh, cell):
+    counts, keys = random_counts(1201), shuffled_keys(1201)
+    queries, targets = weigh(counts, statistics_of(counts), SETTINGS)
+    found = join(queries[:200], keys[:200], pack(targets, keys, FOR_PRODUCTS._replace(cell=cell)), 20)
+    assert_best(found, products(queries[:200], targets), keys, 20)
+
+
 def test_more_targets_than_fit_a_block():
     counts, keys = random_counts(2 * BLOCK_TARGETS, length=10), shuffled_keys(2 * BLOCK_TARGETS)
     queries, targets = weights.pmra(counts, statistics_of(counts), SETTINGS)

@@ -1,4 +1,4 @@
-"""An upper bound on one query's score with each target of a block, in a byte, and the targets it lets by."""
+"""An upper bound on one query's score with each target of a block, in a byte."""
 
 from typing import NamedTuple, Self
 
@@ -6,14 +6,12 @@ import numpy as np
 
 from litatlas.arrays import Array
 from litatlas.jit import kernel
-from litatlas.methods.lanes import LANES, aligned_zeros, load, lowest_bit, prefetch
+from litatlas.methods.lanes import LANES, aligned_zeros, prefetch
 from litatlas.methods.sparse.bitmaps import BitmapQueue, queue_bitmap, sum_bitmaps
 from litatlas.methods.sparse.index import Index
 from litatlas.methods.sparse.postings import PostingQueue, add_postings, queue_list
 from litatlas.methods.sparse.queries import LOOKAHEAD, Queries, combine
-from litatlas.methods.sparse.simd import CHUNK, LINE, bytes_above, larger_bytes
 
-_MARGIN = 1 - 1e-4  # covers all float32 rounding, so that a tie is never lost
 # An estimate takes a frequent term's first level, and a little for those that repeat the term, to the nearest
 # power of two: a bitmap is added once for each binary digit of its units.
 _ROUGH_UNITS = 2 ** np.log2(1.15 * np.arange(256) + 0.5).round().clip(0, 7).astype(np.int64)
@@ -24,6 +22,8 @@ class Bounds(NamedTuple):
 
     bytes: Array  # uint8 (chunks · CHUNK,)
     words: Array  # uint32: the same memory
+    cells: Array  # uint32 (chunks · CHUNK,): those that the bounds let by
+    tally: Array  # int64 (256,): how many of them have each byte
     bitmaps: BitmapQueue
     postings: PostingQueue
 
@@ -31,7 +31,9 @@ class Bounds(NamedTuple):
     def of(cls, index: Index) -> Self:
         words = aligned_zeros(len(index.scales) * LANES, dtype=np.uint32)
         queues = BitmapQueue.of(index.bitmaps), PostingQueue.of(index.postings, len(index.means))
-        return cls(words.view(np.uint8), words, *queues)
+        return cls(
+            words.view(np.uint8), words, np.empty(4 * len(words), np.uint32), np.zeros(256, np.int64), *queues
+        )
 
 
 @kernel(_nrt=False, forceinline=True)
@@ -68,29 +70,3 @@ def bound_scores(queries: Queries, query: int, unit: float, index: Index, bounds
         for at in range(len(bounds.words)):
             bounds.words[at] = 0
     add_postings(bounds.postings, pieces, bounds.bytes)
-
-
-@kernel(_nrt=False, forceinline=True)
-def take_candidates(bounds: Bounds, scales: Array, bar: float, query: int, pairs: Array, count: int) -> int:
-    """Append the targets that may reach `bar` units to `pairs[:count]`, once each. Returns the new count."""
-    words, lines, lowered = bounds.words, CHUNK // LINE, np.float32(_MARGIN * bar)
-    for first in range(0, len(scales), lines):
-        most = load(words, first * LANES)
-        for line in range(1, lines):
-            most = larger_bytes(most, load(words, (first + line) * LANES))
-        floor = np.uint8(min(lowered / scales[np.uint64(first)], np.float32(254)))
-        if not bytes_above(most, floor):
-            continue
-        # Bit j is set if line j has a candidate: a branch for each line would be mispredicted.
-        busy = 0
-        for line in range(lines):
-            busy |= (bytes_above(load(words, (first + line) * LANES), floor) != 0) << line
-        while busy:
-            line, busy = first + lowest_bit(busy), busy & (busy - 1)
-            floor = np.uint8(min(lowered / scales[line], np.float32(254)))
-            found = bytes_above(load(words, line * LANES), floor)
-            while found:
-                target, found = line * LINE + lowest_bit(found), found & (found - 1)
-                pairs[count, 0], pairs[count, 1], bounds.bytes[target] = query, target, 0
-                count += 1
-    return count

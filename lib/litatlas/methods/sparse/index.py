@@ -3,7 +3,7 @@
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from litatlas.arrays import Array
 from litatlas.jit import kernel
@@ -21,13 +21,14 @@ _LEAST_IN_BITMAP = 8
 class Layout(NamedTuple):
     """A bitmap costs as much as a list that holds about 1 target in 200, and using any has a price of its own."""
 
-    first_bitmap: float  # a term that this share of the targets have gets a bitmap
-    next_bitmap: float  # and one more while this share of the targets lie above its last level
+    first_bitmap: float  # a term that this share of the cells have gets a bitmap
+    next_bitmap: float  # and one more while this share of the cells lie above its last level
     scaled: bool
+    cell: int = 1  # targets that share one bound: it is cheaper to compute, and looser
 
 
 FOR_PRODUCTS = Layout(1 / 80, 1 / 150, scaled=True)
-FOR_ESTIMATES = Layout(1 / 250, 1 / 80, scaled=True)  # they read only a term's first bitmap
+FOR_ESTIMATES = Layout(1 / 250, 1 / 80, scaled=True, cell=2)  # they read only a term's first bitmap
 FOR_OVERLAPS = Layout(1 / 80, 1 / 150, scaled=False)  # no factor can be taken out of min(a, b)
 
 
@@ -36,11 +37,13 @@ class Index(NamedTuple):
 
     Bitmaps and postings hold ratios: a weight over its target's scale. A frequent term has a stack of
     bitmaps with rising levels, each marking the targets whose ratio exceeds the level before. Postings hold
-    what is left above the last level, which for a rare term is everything.
+    what is left above the last level, which for a rare term is everything. Where consecutive targets share
+    a cell, bitmaps and postings take the cell for one target that has the greatest of their ratios.
     """
 
     keys: Array  # int64 (targets,), by falling scale
-    scales: Array  # float32 (lines,): the largest in each LINE of targets, filled to whole chunks
+    cell: Array  # int64 (1,): the targets in each cell
+    scales: Array  # float32 (lines,): the largest in each LINE of cells, filled to whole chunks
     terms: Array  # int32 (slots,), sorted
     slots: Array  # uint32 (slots + 1,): that of each term, then the empty one
     means: Array  # float32 (slots + 1,): each term's mean weight
@@ -64,7 +67,7 @@ class Index(NamedTuple):
 def pack(targets: csr_array, keys: Array, layout: Layout = FOR_PRODUCTS) -> list[Block]:
     """Blocks of equal size, each an even sample of the targets."""
     order = np.argsort(keys)
-    blocks = -(-len(keys) // BLOCK_TARGETS)
+    blocks = -(-len(keys) // (BLOCK_TARGETS * layout.cell))
     parts = (order[first::blocks] for first in range(blocks))
     return [_index(targets[part], keys[part], layout)._asdict() for part in parts]
 
@@ -76,7 +79,8 @@ def _index(rows: csr_array, keys: Array, layout: Layout) -> Index:
     rows = slots.renumbered(rows)
     frequencies = np.bincount(rows.indices)
     means = (np.bincount(rows.indices, rows.data) / frequencies).astype(np.float32)
-    frequent = np.flatnonzero(frequencies >= max(layout.first_bitmap * len(keys), _LEAST_IN_BITMAP))
+    cells = -(-len(keys) // layout.cell)
+    frequent = np.flatnonzero(frequencies >= max(layout.first_bitmap * cells, _LEAST_IN_BITMAP))
     scales = np.ones(len(keys), np.float32)
     if layout.scaled and len(frequent):
         scales = fit_scales(rows[:, frequent], means[frequent])
@@ -84,17 +88,21 @@ def _index(rows: csr_array, keys: Array, layout: Layout) -> Index:
         rows, keys, scales = rows[order], keys[order], scales[order]
     ratios = rows.tocsc()
     ratios.data /= scales.take(ratios.indices)
+    if layout.cell > 1:
+        parts = _greatest_in_cells(ratios.indptr, ratios.indices, ratios.data, layout.cell)
+        ratios = csc_array(parts, shape=(cells, len(terms)))
 
-    stacks = fit_levels(ratios, frequent, max(layout.next_bitmap * len(keys), _LEAST_IN_BITMAP))
+    stacks = fit_levels(ratios, frequent, max(layout.next_bitmap * cells, _LEAST_IN_BITMAP))
     levels, heights = stacks[stacks > 0], np.zeros(len(terms) + 2, np.int64)
     heights[frequent + 1] = (stacks > 0).sum(axis=1)
     directory = np.zeros((len(terms) + 2, 2), np.uint32)
     directory[:, 1] = np.cumsum(heights)
-    bitmaps = aligned_zeros(len(levels) + 1, -(-len(keys) // CHUNK) * LANES, dtype=np.uint32)
+    bitmaps = aligned_zeros(len(levels) + 1, -(-cells // CHUNK) * LANES, dtype=np.uint32)
     postings = _fill(ratios.indptr, ratios.indices, ratios.data, levels, directory, bitmaps.view(np.uint8))
     return Index(
         keys=keys.astype(np.int64),
-        scales=np.pad(scales, (0, -len(keys) % CHUNK), "edge")[::LINE].copy(),
+        cell=np.array([layout.cell]),
+        scales=np.pad(scales[:: layout.cell], (0, -cells % CHUNK), "edge")[::LINE].copy(),
         terms=terms,
         slots=np.append(by_term[terms], len(terms)).astype(np.uint32),
         means=np.append(means, np.float32(0)),
@@ -106,6 +114,23 @@ def _index(rows: csr_array, keys: Array, layout: Layout) -> Index:
         row_slots=rows.indices.astype(np.uint32),
         row_weights=rows.data,
     )
+
+
+@kernel
+def _greatest_in_cells(starts: Array, targets: Array, ratios: Array, cell: int) -> tuple[Array, Array, Array]:
+    """The CSC arrays of each cell's greatest ratios, written over those of the targets."""
+    end = start = 0
+    for slot in range(len(starts) - 1):
+        last = -1
+        for at in range(start, starts[slot + 1]):
+            number, ratio = targets[at] // cell, ratios[at]
+            if number == last:
+                ratios[end - 1] = max(ratios[end - 1], ratio)
+            else:
+                targets[end], ratios[end], last = number, ratio, number
+                end += 1
+        start, starts[slot + 1] = starts[slot + 1], end
+    return ratios[:end], targets[:end], starts
 
 
 @kernel

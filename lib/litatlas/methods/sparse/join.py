@@ -8,7 +8,8 @@ from scipy.sparse import csr_array
 from litatlas.arrays import Array, locate
 from litatlas.jit import kernel
 from litatlas.methods.search import Block, Neighbors
-from litatlas.methods.sparse.bounds import Bounds, bound_scores, take_candidates
+from litatlas.methods.sparse.bounds import Bounds, bound_scores
+from litatlas.methods.sparse.candidates import take_candidates
 from litatlas.methods.sparse.index import Index
 from litatlas.methods.sparse.pruning import Pruning
 from litatlas.methods.sparse.queries import Queries, Rows, combine
@@ -40,8 +41,13 @@ def join(
     for index in map(Index.of, blocks):
         slots = np.empty(len(places), np.uint32)
         slots[places] = index.slots[locate(index.terms, own.terms)]  # -1 finds the empty slot
-        shares = pruning.shares_after(seen + len(index.keys)) if pruning else np.ones(len(keys))
-        queries = Queries(keys, whole, telling, shares, slots, overlap, rough=pruning is not None)
+        shares, noise, most = np.ones(len(keys)), np.zeros(len(keys)), len(index.keys)
+        if pruning:
+            shares, noise = pruning.shares_after(seen + len(index.keys)), pruning.noise
+            most = pruning.most_cells(k, len(index.keys), seen)
+        queries = Queries(
+            keys, whole, telling, shares, noise, most, slots, overlap, rough=pruning is not None
+        )
         pairs = np.empty((_WAITING_PAIRS + len(index.keys), 2), np.int64)
         # The lists so far say little about a block that is far larger than all before it.
         guess = len(index.keys) > 2 * seen
@@ -62,10 +68,11 @@ def _join_block(
         if bar == 0:
             continue
         unit = bar / _BAR_UNITS
-        bound_scores(queries, query, unit * queries.shares[query], index, bounds)
+        needed = bar * queries.shares[query] + queries.noise[query]
+        bound_scores(queries, query, needed / _BAR_UNITS, index, bounds)
         # A guessed bar comes down until k targets have reached it, or until it lets every bound by.
         while True:
-            waiting = take_candidates(bounds, index.scales, bar / unit, query, pairs, waiting)
+            waiting = take_candidates(bounds, index, bar / unit, queries.most, query, pairs, waiting)
             if waiting > _WAITING_PAIRS or best.scores[query, 0] < bar:
                 score_pairs(queries, index, pairs, waiting, spread, best)
                 waiting = 0

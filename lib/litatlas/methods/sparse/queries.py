@@ -26,12 +26,14 @@ class Rows(NamedTuple):
 
 
 class Queries(NamedTuple):
-    """As one block sees them. An exact search picks candidates by the `whole` rows, and its shares are 1."""
+    """As one block sees them. An exact search picks candidates by the `whole` rows, with shares of 1 and no noise."""
 
     keys: Array  # int64 (queries,)
     whole: Rows  # for scores
     telling: Rows  # for picking candidates
     shares: Array  # float64 (queries,): the part of the score to reach that makes a target a candidate
+    noise: Array  # float64 (queries,): what a cell's other targets add to an estimate, on average
+    most: int  # cells that one look at the bounds may let by
     slots: Array  # uint32 (the queries' distinct terms,): each one's slot in the block
     overlap: bool  # a score is Σ min(a, b), not Σ a·b
     rough: bool  # estimates will do for bounds

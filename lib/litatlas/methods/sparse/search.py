@@ -9,11 +9,12 @@ from litatlas.arrays import Array
 from litatlas.methods.search import Block, CorpusStatistics, Neighbors, Search
 from litatlas.methods.sparse.index import FOR_ESTIMATES, FOR_OVERLAPS, pack
 from litatlas.methods.sparse.join import join
-from litatlas.methods.sparse.pruning import Pruning
+from litatlas.methods.sparse.pruning import Effort, Pruning
 from litatlas.methods.weights import Weighting
 from litatlas.settings.similarity import SimilaritySettings
 
-_MOST_TELLING_TERMS = 200  # with more, pruning would save too little
+_LEAST_MARGIN = 0.5  # below it, pruning would save too little
+_USUAL_EFFORT = Effort()
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class SparseSearch:
 
 @dataclass(frozen=True)
 class TellingSearch:
-    """Finds candidates by each query's most telling terms, and scores them on all terms. Rows are counts.
+    """Picks candidates by estimates of their scores, and then scores them in full. Rows are counts.
 
     It expects the blocks to be random samples of the corpus, and to make up all of it.
     """
@@ -41,8 +42,7 @@ class TellingSearch:
     weigh: Weighting
     statistics: CorpusStatistics
     settings: SimilaritySettings
-    terms: int = 72
-    margin: float = 0.8  # a candidate may fall this far short of what the telling terms should give it
+    effort: Effort = _USUAL_EFFORT
     target_recall: float = 0.9
 
     def pack(self, rows: csr_array, keys: Array) -> list[Block]:
@@ -50,15 +50,15 @@ class TellingSearch:
 
     def search(self, rows: csr_array, keys: Array, blocks: Iterable[Block], k: int) -> Neighbors:
         weights = self.weigh(rows, self.statistics, self.settings)
-        pruning = Pruning.of(weights, self.statistics, self.terms, self.margin)
+        pruning = Pruning.of(weights, self.statistics, self.effort)
         return join(weights.queries, keys, blocks, k, pruning=pruning)
 
     def exact(self) -> Search:
         return SparseSearch(self.weigh, self.statistics, self.settings)
 
     def widened(self) -> Search:
-        wider = replace(self, terms=self.terms + self.terms // 4 + 1, margin=0.92 * self.margin)
-        return wider if wider.terms <= _MOST_TELLING_TERMS else self.exact()
+        effort = self.effort.raised()
+        return replace(self, effort=effort) if effort.margin >= _LEAST_MARGIN else self.exact()
 
 
 class OverlapSearch:
