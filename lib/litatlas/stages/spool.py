@@ -1,10 +1,15 @@
-"""Rows that one round of tasks leaves in scratch for the next."""
+"""For work of several rounds: how many tasks it takes, and the rows that one round leaves for the next."""
 
 from dataclasses import dataclass
 
 import pyarrow as pa
 
 from litatlas.workspace.storage import Folder
+
+
+def light_shards(shards: int) -> int:
+    """For rounds that move a few numbers for each document, and so would spend most of their time starting tasks."""
+    return shards if shards <= 2 else 2 * -(-shards // 8)
 
 
 @dataclass(frozen=True)

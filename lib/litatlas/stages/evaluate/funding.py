@@ -1,5 +1,6 @@
 """The grant measures. Links meet by grant, then by cluster, then by step of the precision-recall curve."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,13 +14,14 @@ from litatlas.methods.quality.bootstrap import GROUPS, group_sums, groups_of, ra
 from litatlas.spark.tasks import exchange_rows
 from litatlas.stages.context import Context
 from litatlas.stages.evaluate.solution import Measures, Solution, curve_rows
-from litatlas.stages.spool import Spool
+from litatlas.stages.spool import Spool, light_shards
 
 _CURVE_POINTS = 500
 
 
 def measure_funding(context: Context, solution: Solution, weights: Array) -> Measures:
     settings, links = context.settings.evaluate, Spool(context.scratch, "links")
+    solution = replace(solution, shards=light_shards(solution.shards))
     send = partial(_by_grant, solution, settings.grants == "nih")
     receive = partial(_grant_sums, settings.min_grant_articles, links)
     sums = exchange_rows(context.spark, send, receive, solution.shards)

@@ -1,6 +1,7 @@
 """Puts each group's name beside its facts: size, years, growth, journals and funders. No abstract is read."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,6 +16,7 @@ from litatlas.report.atlas import group_names
 from litatlas.spark.tasks import broadcast, exchange_rows
 from litatlas.stages.context import Context
 from litatlas.stages.report.groups import Grouping, as_lists
+from litatlas.stages.spool import light_shards
 from litatlas.stages.step import Step, Summary
 from litatlas.stages.tallies import counted, summed
 from litatlas.workspace.schemas.atlas import LABELS, NAMES
@@ -33,6 +35,7 @@ def labels_step(name: str) -> Step:
 
 def _describe(name: str, context: Context) -> Summary:
     grouping = Grouping.of(context, name)
+    grouping = replace(grouping, shards=light_shards(grouping.shards))
     years = summed(counted(piece.drop_null()) for piece in grouping.documents.pieces(["year"])).sort_by(
         "year"
     )

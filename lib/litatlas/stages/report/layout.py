@@ -16,7 +16,7 @@ from litatlas.methods.layout.ties import both_ways, count_pairs, grid_links, str
 from litatlas.spark.tasks import exchange_rows
 from litatlas.stages.context import Context
 from litatlas.stages.report.groups import Grouping
-from litatlas.stages.spool import Spool
+from litatlas.stages.spool import Spool, light_shards
 from litatlas.stages.step import Plan, Step, Summary
 from litatlas.workspace.schemas.corpus import DOCUMENTS
 from litatlas.workspace.schemas.layout import LAYOUT
@@ -101,7 +101,7 @@ def _ties(name: str, context: Context, grouping: Grouping) -> csr_array:
 
 def _linked(context: Context, grouping: Grouping, neighbors: Snapshot, clusters: int) -> csr_array:
     """A link goes to its target's shard to learn that end's cluster, and then to each end's task to be counted."""
-    shards, ends = grouping.shards, Spool(context.scratch, "ends")
+    shards, ends = light_shards(grouping.shards), Spool(context.scratch, "ends")
 
     def members(shard: int) -> tuple[Column, Array]:
         rows = grouping.clusters.shard(shard, shards, ["key", "cluster"])
