@@ -25,10 +25,14 @@ def timed(work: Callable[[], Result], repeats: int = 1, threads: int = 1) -> tup
     return min(seconds), result
 
 
+def outcome(met: bool) -> str:
+    return "met" if met else "MISSED"
+
+
 def verdict(ratio: float, target: float | None) -> str:
     if target is None:
         return f"{ratio:.1f}×"
-    return f"{ratio:.1f}× (target {target:g}×: {'met' if ratio >= target else 'MISSED'})"
+    return f"{ratio:.1f}× (target {target:g}×: {outcome(ratio >= target)})"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

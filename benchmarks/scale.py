@@ -10,7 +10,7 @@ import argparse
 import shutil
 from pathlib import Path
 
-from benchmarks.harness import print_table
+from benchmarks.harness import outcome, print_table
 from benchmarks.processes import Cost, litatlas, require_documents
 from benchmarks.scaled_pubmed import PAPER_RECORDS, write_corpus
 
@@ -66,7 +66,7 @@ def main() -> None:
         met = cost.seconds <= 60 * MOST_MINUTES and cost.gigabytes <= MOST_GIGABYTES
         print(
             f"{cost.seconds / 60:.1f} minutes and {cost.gigabytes:.1f} GB. Target {MOST_MINUTES} minutes and "
-            f"{MOST_GIGABYTES} GB: {'met' if met else 'MISSED'}. The goal is {GOAL_MINUTES} minutes."
+            f"{MOST_GIGABYTES} GB: {outcome(met)}. The goal is {GOAL_MINUTES} minutes."
         )
 
 

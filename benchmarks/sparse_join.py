@@ -20,7 +20,7 @@ from scipy.sparse import csr_array, csr_matrix, hstack, vstack
 from sparse_dot_topn import sp_matmul_topn
 
 from benchmarks.corpus import counts, hybrid_counts, real_documents, scaled
-from benchmarks.harness import print_table, timed, verdict
+from benchmarks.harness import outcome, print_table, timed, verdict
 from litatlas.arrays import row_numbers
 from litatlas.methods import weights
 from litatlas.methods.hybrid import hybrid
@@ -139,8 +139,8 @@ def pruned(sizes: list[int | None]) -> Iterator[list]:
         recall = np.isin(true_pairs, found_pairs).mean()
         cost = f"{seconds / bm25:.1f}×"
         if size >= LARGE:
-            cost += f" (target at most 2×: {'met' if seconds <= 2 * bm25 else 'MISSED'})"
-        reached = f"{recall:.3f} (target 0.9: {'met' if recall >= search.target_recall else 'MISSED'})"
+            cost += f" (target at most 2×: {outcome(seconds <= 2 * bm25)})"
+        reached = f"{recall:.3f} (target 0.9: {outcome(recall >= search.target_recall)})"
         yield [described(size, documents), seconds * 1e6, bm25 * 1e6, cost, reached]
 
 

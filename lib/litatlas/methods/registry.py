@@ -16,7 +16,7 @@ class Method:
     weighting: str | None = None
     model: str | None = None  # the stage that fits its model
     evidence: frozenset[str] = frozenset({"text"})  # what feeds it: text, mesh, citations
-    pruned: bool = False  # its candidates come from each document's most telling terms
+    pruned: bool = False  # its candidates are picked by estimates, not by bounds
     edge_power: float = 1.0  # its scores are raised to this before clustering
     edges_by_strength: bool = False  # a document with only weak matches has little say in the graph
     consensus: bool = False  # its clusters are a consensus of several Leiden runs
