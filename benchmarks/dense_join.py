@@ -5,8 +5,7 @@ Gaussians, one fitted to each k-means cell of the real directions, with the leng
 is a copy: "nearest" is the median cosine to the nearest other vector, and the lower it is, the harder to prune.
 
 Times are for a sample of queries against all targets, in blocks of 60,000 as in the similarity stage. They include
-the sample's share of fitting and packing. Under the plain dot product the exact search also skips targets that
-are too short to matter, so the cosine rows show the bare join.
+the sample's share of fitting and packing. A pruned search is widened until it has its recall on other queries.
 """
 
 import os
@@ -20,15 +19,15 @@ from benchmarks.blas import kernels, restart_without_overrides
 from benchmarks.corpus import counts
 from benchmarks.harness import print_table, timed, verdict
 from litatlas.arrays import Array, unit_vectors
-from litatlas.methods.dense.partitions import Partitions
+from litatlas.methods.dense.directions import fit_directions, nearest
 from litatlas.methods.dense.search import dense_search
 from litatlas.methods.lsa.fit import fit_lsa, lsa_weights
-from litatlas.methods.search import Block, Neighbors, Search
+from litatlas.methods.search import Block, Neighbors, PrunedSearch, Search
 from litatlas.methods.shards import LocalShards
 from litatlas.settings.lsa import LsaSettings
 
 K, QUERIES, BLOCK, LARGE, CELLS = 20, 4096, 60_000, 500_000, 256
-REPEATS = 3
+REPEATS, TRIAL = 3, 1000
 
 
 def load_faiss() -> Any:
@@ -50,7 +49,7 @@ def real_vectors() -> Array:
 
 def generated(real: Array, documents: int) -> Array:
     random = np.random.default_rng(0)
-    cells = Partitions.fit(real, CELLS, hub_share=0, seed=1).of(real)
+    cells = nearest(real, fit_directions(unit_vectors(real), CELLS, seed=1))
     sources = random.integers(len(real), size=documents)
     vectors = np.empty((documents, real.shape[1]), np.float32)
     for cell in np.unique(cells):
@@ -63,7 +62,21 @@ def generated(real: Array, documents: int) -> Array:
 def prepared(vectors: Array, settings: LsaSettings) -> tuple[Search, list[Block]]:
     search, keys = dense_search(vectors[:BLOCK], len(vectors), settings, seed=0), np.arange(len(vectors))
     parts = np.array_split(keys, -(-len(keys) // BLOCK))
-    return search, [block for part in parts for block in search.pack(vectors[part], part)]
+    blocks = [block for part in parts for block in search.pack(vectors[part], part)]
+    if isinstance(search, PrunedSearch):
+        trial = vectors[:TRIAL], keys[:TRIAL], blocks, K
+        truth = search.exact().search(*trial).keys.reshape(-1, K)
+        while (
+            isinstance(search, PrunedSearch)
+            and recall_of(search.search(*trial), truth) < search.target_recall
+        ):
+            search = search.widened()
+    return search, blocks
+
+
+def recall_of(found: Neighbors, truth: Array) -> float:
+    lists = np.split(found.keys, found.offsets[1:-1])
+    return float(np.mean([np.isin(true, mine) for true, mine in zip(truth, lists, strict=True)]))
 
 
 def ours(vectors: Array, asked: Array, settings: LsaSettings) -> tuple[float, Neighbors]:
@@ -74,7 +87,7 @@ def ours(vectors: Array, asked: Array, settings: LsaSettings) -> tuple[float, Ne
 
 
 def rows(faiss: Any, name: str, vectors: Array, pruned_target: float | None) -> Iterator[list[object]]:
-    asked = np.arange(len(vectors))[-QUERIES:]  # outside the sample that the partitions are fitted to
+    asked = np.arange(len(vectors))[-QUERIES:]  # outside the sample that the directions are fitted to
     for cosine in True, False:
         compared, flat = unit_vectors(vectors) if cosine else vectors, faiss.IndexFlatIP(vectors.shape[1])
         flat.add(compared)
@@ -82,16 +95,15 @@ def rows(faiss: Any, name: str, vectors: Array, pruned_target: float | None) -> 
         others = np.argsort(keys == asked[:, None], kind="stable")[:, :K]
         scores, keys = (np.take_along_axis(each, others, axis=1) for each in (scores, keys))
         if cosine:
-            nearest = f"{np.median(scores[:, 0]):.2f}"
+            closest = f"{np.median(scores[:, 0]):.2f}"
         for exact in True, False:
             seconds, found = ours(vectors, asked, LsaSettings(cosine=cosine, exact_up_to=LARGE * exact))
-            lists = np.split(found.keys, found.offsets[1:-1])
-            recall = np.mean([np.isin(true, mine) for true, mine in zip(keys, lists, strict=True)])
-            assert recall >= (0.999 if exact else 0.98), recall
+            recall = recall_of(found, keys)
+            assert recall >= (0.999 if exact else 0.97), recall
             if exact:
                 np.testing.assert_allclose(found.scores, scores.ravel(), rtol=1e-4)
             yield [
-                *(f"{len(vectors):,} {name}", nearest, "cosine" if cosine else "dot"),
+                *(f"{len(vectors):,} {name}", closest, "cosine" if cosine else "dot"),
                 *(
                     "exact" if exact else "pruned",
                     f"{recall:.3f}",

@@ -21,11 +21,11 @@ class LsaSettings(Section):
     exact_up_to: int = Field(
         100_000,
         ge=0,
-        description="The most documents that are searched exactly; more are searched by partitions.",
+        description="The most documents that are searched exactly; more are searched to `lsa.recall`.",
     )
     recall: float = Field(
         0.98,
         ge=0.5,
         le=1,
-        description="The least share of the true neighbours that a search by partitions finds.",
+        description="The least share of the true neighbours that is found in a larger corpus.",
     )

@@ -1,1 +1,1 @@
-"""The top k of Q·Dᵀ for dense vectors, on BLAS tiles: exact, or pruned by partitions."""
+"""The top k of Q·Dᵀ for dense vectors, among the few targets whose bounds reach the k-th best score."""
