@@ -21,6 +21,10 @@ class Shards(Protocol):
         """
         ...
 
+    def first(self, count: int) -> "Shards":
+        """At most so many of them: a smaller random sample."""
+        ...
+
 
 @dataclass(frozen=True)
 class LocalShards:
@@ -33,3 +37,6 @@ class LocalShards:
 
     def map(self, task: Callable[[int, csr_array, Any], Result], shared: Any = None) -> Iterator[Result]:
         return (task(number, matrix, shared) for number, matrix in enumerate(self.matrices))
+
+    def first(self, count: int) -> Shards:
+        return LocalShards(self.matrices[:count])

@@ -1,7 +1,7 @@
 """A matrix's shards as scratch files, for methods that pass over them many times."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,11 +9,13 @@ from pyspark.sql import SparkSession
 from scipy.sparse import csr_array
 
 from litatlas.arrays import Array
-from litatlas.methods.shards import LocalShards
+from litatlas.methods.shards import LocalShards, Shards
 from litatlas.spark.tasks import broadcast, run_dealt, run_tasks
 from litatlas.workspace.storage import Folder
 
 Result = TypeVar("Result")
+
+_WAVE_SHARDS = 32  # unless there are more cores. One result can be 60 MB
 
 
 def matrix_arrays(matrix: csr_array) -> dict[str, Array]:
@@ -60,10 +62,14 @@ class SparkShards:
 
     def map(self, task: Callable[[int, csr_array, Any], Result], shared: Any = None) -> Iterator[Result]:
         files = self.files
-        run, shards_per_core = (run_dealt, 6) if self.dealt else (run_tasks, 4)
+        cores = self.spark.sparkContext.defaultParallelism
+        run, per_core = (run_dealt, 6) if self.dealt else (run_tasks, min(max(_WAVE_SHARDS // cores, 1), 6))
         # In waves, so that the driver holds the results of a few shards per core, not those of all.
-        wave = shards_per_core * self.spark.sparkContext.defaultParallelism
+        wave = per_core * cores
         with broadcast(self.spark, shared) as sent:
             for first in range(0, files.count, wave):
                 shards = range(files.count)[first : first + wave]
                 yield from run(self.spark, lambda shard: task(shard, files.load(shard), sent.value), shards)
+
+    def first(self, count: int) -> Shards:
+        return replace(self, files=replace(self.files, count=min(count, self.files.count)))

@@ -34,7 +34,7 @@ def _steps_of(plan: Plan, method: Method) -> Iterator[Step]:
     counts, model = [COUNTS.of(field), VOCABULARY.of(field)], [LSA_TERMS.of(name), LSA_VALUES.of(name)]
     uses = settings.lsa.model_dump(include={"solver", f"{field}_dimensions"})
     uses |= {"seed": settings.seed, "shard_size": settings.shard_size}
-    yield Step(f"lsa/{name}/model", partial(_fit, name, field), counts, model, uses, update=keep)
+    yield Step(f"lsa/{name}/model", partial(_fit, name, field), counts, model, uses, revision=2, update=keep)
     apply, update = partial(_apply, name, field), partial(_fold_in, name, field)
     yield Step(f"lsa/{name}/vectors", apply, counts + model, [LSA_VECTORS.of(name)], update=update)
 

@@ -13,6 +13,7 @@ from litatlas.methods.shards import Shards
 # Mini-batches per shard, round by round. Small batches travel fast, and large ones settle the noise. A round
 # of one batch is the rule on the whole corpus, so averaging shards that drift apart leaves no bias.
 SCHEDULE = (1,) + (8,) * 6 + (4,) * 6 + (2,) * 6 + (1,) * 11
+TRAVELLING_SHARDS = 8  # take part in the rounds of several batches: more would travel no faster
 SPARE_OUTPUTS = 12  # they pick up a direction that the random start all but missed
 LEAST_BATCH = 2048  # documents
 RATE = 1.25  # η·Σy². On a whole corpus 1 is the power method, and from 2 the rule diverges
@@ -34,13 +35,15 @@ def hebbian_vectors(shards: Shards, core: Core, dimensions: int, seed: int) -> A
     variances: Array = np.zeros(shape[1], np.float32)
     for number, batches in enumerate(SCHEDULE):
         shared = _Round(vectors, variances, core.positions, batches, (seed, number))
-        total, squares = np.zeros_like(vectors), np.zeros_like(variances)
-        for rows, learned, shard_squares in shards.map(_learn, shared):
+        learners = shards.first(TRAVELLING_SHARDS) if batches > 1 else shards
+        documents, total, squares = 0, np.zeros_like(vectors), np.zeros_like(variances)
+        for rows, learned, shard_squares in learners.map(_learn, shared):
+            documents += rows
             total += rows * learned
             squares += shard_squares
         # The rule is slow to swap two outputs that settled in the wrong order.
         order = np.argsort(-squares, kind="stable")
-        vectors, variances = _orthonormal(total[:, order]), squares[order] / core.documents
+        vectors, variances = _orthonormal(total[:, order]), squares[order] / documents
     return vectors[:, :dimensions]
 
 
