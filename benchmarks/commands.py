@@ -49,15 +49,8 @@ def command(name: str, *words: object, target: int | None = None) -> Case:
 
 
 def job(name: str, *words: object, remark: str = "") -> Case:
-    submit = [
-        SPARK_SUBMIT,
-        "--master",
-        "local[*]",
-        "--driver-memory",
-        "3g",
-        "--conf",
-        "spark.ui.enabled=false",
-    ]
+    submit = [SPARK_SUBMIT, "--master", "local[*]", "--driver-memory", "3g"]
+    submit += ["--conf", "spark.ui.enabled=false", "--conf", "spark.log.level=WARN"]
     return Case(f"`jobs/{name}.py`{remark}", [*submit, JOBS / f"{name}.py", *words])
 
 
