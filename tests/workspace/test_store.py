@@ -3,6 +3,7 @@ import time
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable, write_deltalake
 
@@ -41,6 +42,13 @@ def test_slot_ranges_are_the_shards(shards):
             shard,
             shard + 1,
         ]
+
+
+def test_a_table_of_many_chunks_reads_back_in_the_order_written(tmp_path):
+    values = pa.chunked_array(np.arange(200_000).reshape(100, -1))
+    overwrite(Folder(str(tmp_path)), pa.table({"value": values}))
+    [file] = DeltaTable(tmp_path).file_uris()
+    assert pq.read_table(file)["value"].equals(values)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -23,7 +23,7 @@ def overwrite(folder: Folder, rows: pa.Table) -> None:
     """As one file, so that rows read back in the order written."""
     write_deltalake(
         folder.native_uri,
-        rows,
+        rows.combine_chunks(),  # deltalake interleaves chunks
         mode="overwrite",
         schema_mode="overwrite",
         configuration=_PROPERTIES,
