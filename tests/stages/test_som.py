@@ -57,11 +57,11 @@ def test_spark_rounds_that_are_killed_and_resumed_match_the_single_task(
 ):
     spark_round, rounds = SparkShards.map, []
 
-    def killed_in_the_third_round(self, task):
+    def killed_in_the_third_round(self, task, shared):
         rounds.append(task)
         if len(rounds) == 3:
             raise KilledError
-        return spark_round(self, task)
+        return spark_round(self, task, shared)
 
     monkeypatch.setattr(som, "ONE_TASK_SHARDS", 0)
     monkeypatch.setattr(SparkShards, "map", killed_in_the_third_round)

@@ -1,6 +1,7 @@
 """Trains the self-organizing map, and gives each document the cluster of its best-matching neuron."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
@@ -11,16 +12,17 @@ from scipy.sparse import csr_array
 from litatlas.arrays import from_csr, list_column, null_if_negative, to_csr
 from litatlas.methods.som.fit import Som, fit_som
 from litatlas.methods.som.grid import Grid, dominant_terms
-from litatlas.methods.som.matching import best_matches
+from litatlas.methods.som.matching import Patches, best_matches
 from litatlas.methods.som.training import commonest_terms, map_rows
 from litatlas.spark.shards import ShardFiles, SparkShards
 from litatlas.stages.context import Context
-from litatlas.stages.lasting import Partition, write_lasting_clusters
+from litatlas.stages.lasting import Numbered, write_lasting_clusters
 from litatlas.stages.step import Plan, Step, Summary
 from litatlas.workspace.readers import FieldCounts, statistics_of
 from litatlas.workspace.schemas.corpus import COUNTS, VOCABULARY
 from litatlas.workspace.schemas.results import CLUSTER_CHANGES, CLUSTERS, LEVELS
 from litatlas.workspace.schemas.som import SOM_NEURONS, SOM_TERMS
+from litatlas.workspace.storage import Folder
 from litatlas.workspace.store import View
 
 Result = TypeVar("Result")
@@ -35,11 +37,8 @@ def steps(plan: Plan) -> list[Step]:
     uses = {"som": settings.som, "seed": settings.seed, "shard_size": settings.shard_size}
     uses["cluster"] = settings.cluster.model_dump(include={"size", "min_size"})
     writes = [SOM_TERMS, SOM_NEURONS, CLUSTERS.of(_METHOD), CLUSTER_CHANGES.of(_METHOD)]
-    return [
-        Step(
-            f"som/{_METHOD}", _fit, [COUNTS.of(_FIELD), VOCABULARY.of(_FIELD)], writes, uses, update=_fold_in
-        )
-    ]
+    reads = [COUNTS.of(_FIELD), VOCABULARY.of(_FIELD)]
+    return [Step(f"som/{_METHOD}", _fit, reads, writes, uses, update=_fold_in)]
 
 
 def stored_grid(view: View) -> Grid:
@@ -49,13 +48,30 @@ def stored_grid(view: View) -> Grid:
     )
 
 
-class _MappedShards(SparkShards):
-    """Sends the weights as a scratch file. They run to 700 MB, and so a machine's tasks share one copy."""
+@dataclass(frozen=True)
+class _SavedPatches:
+    """Unpickles as the patches. They run to 700 MB, and as a mapped file a machine's workers share one copy."""
+
+    folder: Folder
+
+    def __reduce__(self) -> tuple[Callable[[Folder], Patches], tuple[Folder]]:
+        return _load_patches, (self.folder,)
+
+
+def _save_patches(patches: Patches, folder: Folder) -> _SavedPatches:
+    folder.save_arrays("patches", patches._asdict())
+    return _SavedPatches(folder)
+
+
+def _load_patches(folder: Folder) -> Patches:
+    return Patches(**folder.load_arrays("patches"))
+
+
+class _MapShards(SparkShards):
+    """For rounds that share `Patches`."""
 
     def map(self, task: Callable[[int, csr_array, Any], Result], shared: Any = None) -> Iterator[Result]:
-        folder = self.files.folder
-        folder.save_arrays("weights", {"weights": shared})
-        return super().map(lambda shard, rows, _: task(shard, rows, folder.load_arrays("weights")["weights"]))
+        return super().map(task, _save_patches(shared, self.files.folder))
 
 
 def _fit(context: Context) -> Summary:
@@ -77,7 +93,7 @@ def _fit(context: Context) -> Summary:
     if files.count <= ONE_TASK_SHARDS:
         [som] = context.map(lambda _: fit(files.local()), [0])
     else:
-        som = fit(_MappedShards(context.spark, files))
+        som = fit(_MapShards(context.spark, files, dealt=True))
 
     summary, som = _write_clusters(context, som, counts, files)
     names = statistics.terms.take(terms)
@@ -91,22 +107,19 @@ def _write_clusters(
     context: Context, som: Som, counts: FieldCounts, files: ShardFiles
 ) -> tuple[Summary, Som]:
     """Each document takes its best-matching neuron's place. Returns the map too, under the lasting ids."""
-    matches = _MappedShards(context.spark, files).map(
-        lambda _, rows, weights: best_matches(rows, weights).neurons, som.grid.weights()
-    )
-    context.scratch.save_arrays("matches", {"neurons": np.concatenate(list(matches))})
-    scratch, notes, levels = context.scratch, som.notes, [getattr(som, level) for level in LEVELS]
+    scratch, levels = context.scratch, [getattr(som, level) for level in LEVELS]
 
-    def partition() -> Partition:
-        neurons = scratch.load_arrays("matches")["neurons"]
-        return (
-            counts.snapshot.read(["slot", "key"]),
-            [np.append(level, -1)[neurons] for level in levels],
-            {},
-            notes,
-        )
+    def match(shard: int, rows: csr_array, patches: Patches) -> None:
+        scratch.save_arrays(f"matches-{shard}", {"neurons": best_matches(rows, patches).neurons})
 
-    summary, ids = write_lasting_clusters(context, _METHOD, partition)
+    def numbered(shard: int) -> Numbered:
+        neurons = scratch.load_arrays(f"matches-{shard}")["neurons"]
+        documents = counts.snapshot.shard(shard, files.count, ["slot", "key"])
+        return documents, [np.append(level, -1)[neurons] for level in levels]
+
+    list(_MapShards(context.spark, files, dealt=True).map(match, som.grid.patches()))
+    summary, ids = write_lasting_clusters(context, _METHOD, numbered, files.count)
+    context.notes += [f"{_METHOD}: {note}" for note in som.notes]
     cluster, area, field = (np.append(given, -1)[level] for given, level in zip(ids, levels, strict=True))
     return summary, som._replace(cluster=cluster, area=area, field=field)
 
@@ -136,10 +149,10 @@ def _fold_in(context: Context) -> Summary:
     counts, scratch = FieldCounts.of(context.inputs, _FIELD), context.scratch
     terms = context.earlier.table(SOM_TERMS).read()["number"].to_numpy()
     levels = context.earlier.table(SOM_NEURONS).read(LEVELS)
-    scratch.save_arrays("weights", {"weights": stored_grid(context.earlier).weights()})
+    _save_patches(stored_grid(context.earlier).patches(), scratch)
 
     def place(rows: pa.Table) -> pa.Table:
-        found = best_matches(map_rows(counts.matrix(rows), terms), scratch.load_arrays("weights")["weights"])
+        found = best_matches(map_rows(counts.matrix(rows), terms), _load_patches(scratch))
         placed = levels.take(null_if_negative(found.neurons))
         return placed.append_column("slot", rows["slot"]).append_column("key", rows["key"])
 

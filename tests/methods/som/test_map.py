@@ -6,7 +6,7 @@ from sklearn.preprocessing import normalize
 
 from litatlas.methods.shards import LocalShards
 from litatlas.methods.som.grid import Grid, dominant_terms
-from litatlas.methods.som.matching import best_matches
+from litatlas.methods.som.matching import Patches, best_matches
 from litatlas.methods.som.training import census, commonest_terms, map_rows, schedule, train
 from tests.methods.checkpointing import MemoryCheckpoints
 
@@ -15,21 +15,27 @@ def random_rows(documents, terms, seed=0):
     return map_rows(random_array((documents, terms), density=0.15, rng=seed, format="csr"), np.arange(terms))
 
 
-@pytest.mark.parametrize("neurons", [1, 63, 64, 65, 200])
-def test_best_matches_are_those_of_a_dense_product(neurons):
+@pytest.mark.parametrize("side", [1, 7, 8, 9, 35])
+@pytest.mark.parametrize("ordered", [False, True])
+def test_best_matches_are_those_of_a_dense_product(side, ordered):
     rows = random_rows(300, 20)
-    weights = normalize(np.random.default_rng(0).random((20, neurons), np.float32), axis=0)
+    weights = normalize(np.random.default_rng(0).random((20, side * side), np.float32), axis=0)
+    if ordered:  # bounds then rule most patches out
+        weights = Grid(side, random_rows(side * side, 20, seed=1), 2.0).weights()
     cosines, empty = rows.toarray() @ weights.astype(float), np.diff(rows.indptr) == 0
-    found = best_matches(rows, weights)
+    found = best_matches(rows, Patches.of(weights, side))
     assert empty.any()
     assert np.array_equal(found.neurons, np.where(empty, -1, cosines.argmax(axis=1)))
     np.testing.assert_allclose(found.cosines, cosines.max(axis=1), atol=1e-6)
 
 
-def test_ties_go_to_the_lower_neuron():
-    weights = np.zeros((1, 200), np.float32)
-    weights[0, [127, 100, 101, 130]] = 1
-    assert best_matches(csr_array([[1]], dtype=np.float32), weights).neurons.tolist() == [100]
+def test_ties_go_to_the_lower_neuron_whichever_patch_comes_first():
+    weights = np.zeros((2, 20, 20), np.float32)
+    weights[0, [5, 2, 2, 9], [0, 18, 17, 9]] = 1
+    found = best_matches(
+        csr_array([[1, 0], [0, 1]], dtype=np.float32), Patches.of(weights.reshape(2, -1), 20)
+    )
+    assert found.neurons.tolist() == [2 * 20 + 17, 0]
 
 
 def test_weights_by_hand():
@@ -45,7 +51,7 @@ def test_an_epoch_is_the_batch_rule_with_a_two_dimensional_gaussian():
     places = np.column_stack(np.divmod(np.arange(side * side), side))
     best = (rows @ weights).argmax(axis=1)
     pull = np.exp(-np.square(places[best, None] - places).sum(axis=2) / (2 * sigma**2))
-    found = census(LocalShards([rows[:80], rows[80:]]), weights)
+    found = census(LocalShards([rows[:80], rows[80:]]), Patches.of(weights, side))
     np.testing.assert_allclose(
         Grid(side, found.sums, sigma).weights(), normalize(rows.T @ pull, axis=0), atol=1e-5
     )
@@ -59,7 +65,7 @@ def test_adjacent_neurons_come_to_hold_documents_that_lie_near_each_other():
     distances = np.linalg.norm(places[:, None] - np.argwhere(np.ones((12, 12))), axis=2)
     rows = map_rows(csr_array(distances < 3, dtype=np.int32), np.arange(144))
     grid = train(LocalShards([rows]), 144, 10, 20, 0, MemoryCheckpoints())
-    on_map = np.column_stack(np.divmod(best_matches(rows, grid.weights()).neurons, 10))
+    on_map = np.column_stack(np.divmod(best_matches(rows, grid.patches()).neurons, 10))
     apart = pdist(places)
     assert apart[pdist(on_map) == 0].mean() < 0.8
     assert np.median(apart[pdist(on_map) == 1]) < 1.5  # any two are about 5.6 apart

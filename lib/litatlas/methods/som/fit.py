@@ -11,14 +11,14 @@ from litatlas.methods.clustering.partition import SIZE_TOLERANCE, least_size, ta
 from litatlas.methods.clustering.sizing import typical_size
 from litatlas.methods.shards import Shards
 from litatlas.methods.som.grid import Grid
+from litatlas.methods.som.matching import Patches
 from litatlas.methods.som.merging import adjacent_cosines, merge_neurons, regions
 from litatlas.methods.som.training import census, train
 from litatlas.settings.cluster import ClusterSettings
 from litatlas.settings.som import SomSettings
 
-_NEURONS_PER_SIZE = (
-    3.0  # for every `cluster.size` documents. Merging can enlarge clusters, but not shrink them
-)
+# For every `cluster.size` documents. Merging can enlarge clusters, but not shrink them.
+_NEURONS_PER_SIZE = 3.0
 _MOST_SIDE = 320  # unless it is set: 940 MB of weights at 2,300 terms
 _ATTEMPTS = 3
 
@@ -49,7 +49,7 @@ def fit_som(
     def fit(side: int, least: int, size: int) -> Som:
         grid = train(shards, terms, side, settings.epochs, seed, checkpoints)
         weights = grid.weights()
-        _, hits, distance = census(shards, weights)
+        _, hits, distance = census(shards, Patches.of(weights, side))
         if not hits.any():
             absent = np.full(len(hits), -1, np.int32)
             return Som(grid, hits, absent, absent, absent, 0.0, 0.0, [])

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from litatlas.arrays import Array
+from litatlas.methods.som.matching import Patches
 
 _WEIGHTS_AT_ONCE, _NEURONS_AT_ONCE = 1 << 18, 256
 _LEAST_PULL = 1e-6  # products of anything less would be denormal, and many times slower
@@ -31,6 +32,9 @@ class Grid(NamedTuple):
             images = weights[part].reshape(-1, self.side, self.side)
             np.matmul(pull, along_rows.reshape(images.shape), out=images)
         return to_unit_length(weights)
+
+    def patches(self) -> Patches:
+        return Patches.of(self.weights(), self.side)
 
 
 def gaussian(side: int, sigma: float) -> Array:

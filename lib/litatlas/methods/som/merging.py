@@ -8,7 +8,8 @@ import numpy as np
 from scipy.sparse import coo_array, csr_array
 
 from litatlas.arrays import Array
-from litatlas.methods.clustering.levels import coarser_levels
+from litatlas.methods.clustering.graph import cluster_ties
+from litatlas.methods.clustering.levels import levels_above
 from litatlas.methods.clustering.sizing import by_falling_size
 
 
@@ -77,11 +78,6 @@ def merge_neurons(ties: coo_array, hits: Array, least: int, size: float = 0) -> 
 
 def regions(ties: coo_array, hits: Array, clusters: Array, seed: int) -> tuple[Array, Array]:
     """Each neuron's area and field: groups of adjacent clusters. -1 where there are too few for a level."""
-    # Levels are found on a graph of documents. Here one document of each cluster carries all of its ties.
-    sizes = np.bincount(clusters, hits).astype(np.int64)
-    carriers = (np.cumsum(sizes) - sizes)[clusters]
-    graph = csr_array((ties.data, (carriers[ties.row], carriers[ties.col])), shape=(sizes.sum(),) * 2)
-    area, field = coarser_levels(
-        graph + graph.T, np.repeat(np.arange(len(sizes), dtype=np.int32), sizes), seed
-    )
-    return area[carriers], field[carriers]
+    between = cluster_ties(csr_array(ties + ties.T), clusters)
+    area, field = levels_above(between, np.bincount(clusters, hits).astype(np.int64), seed)
+    return area[clusters], field[clusters]

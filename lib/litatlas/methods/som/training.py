@@ -10,7 +10,7 @@ from litatlas.arrays import Array, row_numbers
 from litatlas.methods.checkpoints import Checkpoints
 from litatlas.methods.shards import Shards
 from litatlas.methods.som.grid import Grid, to_unit_length
-from litatlas.methods.som.matching import best_matches
+from litatlas.methods.som.matching import Patches, best_matches
 from litatlas.methods.weights import with_weights
 
 # The last σ, at sides of 10 and 40. A wider one orders the map better and fits the documents worse, and a small
@@ -57,12 +57,12 @@ def train(shards: Shards, terms: int, side: int, epochs: int, seed: int, checkpo
             side, csr_array((saved["sums"], saved["terms"], saved["starts"]), shape), plan[done - 1].sigma
         )
     for epoch, (part, sigma) in enumerate(plan[done:], done + 1):
-        sums = census(shards, grid.weights() if grid else _random_weights(terms, side, seed), part).sums
+        sums = census(shards, grid.patches() if grid else _random_patches(terms, side, seed), part).sums
         grid = Grid(side, sums, sigma)
         state = {"done": np.array([epoch]), "sums": sums.data, "terms": sums.indices, "starts": sums.indptr}
         checkpoints.save_arrays(name, state)
     assert grid is not None
-    return grid._replace(sums=grid.sums.sorted_indices())
+    return grid
 
 
 def schedule(side: int, epochs: int) -> list[Epoch]:
@@ -78,23 +78,25 @@ def schedule(side: int, epochs: int) -> list[Epoch]:
     return halves + [Epoch(_ALL, last)] * (epochs - shrinking)
 
 
-def census(shards: Shards, weights: Array, part: slice = _ALL) -> Census:
-    parts = shards.map(partial(_shard_census, part), weights)
+def census(shards: Shards, patches: Patches, part: slice = _ALL) -> Census:
+    parts = shards.map(partial(_shard_census, part), patches)
     total = next(parts)
     for more in parts:
         total = Census(total.sums + more.sums, total.hits + more.hits, total.distance + more.distance)
     return total
 
 
-def _random_weights(terms: int, side: int, seed: int) -> Array:
-    return to_unit_length(np.random.default_rng(seed).random((terms, side * side), np.float32))
+def _random_patches(terms: int, side: int, seed: int) -> Patches:
+    weights = np.random.default_rng(seed).random((terms, side * side), np.float32)
+    return Patches.of(to_unit_length(weights), side)
 
 
-def _shard_census(part: slice, _: int, shard: csr_array, weights: Array) -> Census:
+def _shard_census(part: slice, _: int, shard: csr_array, patches: Patches) -> Census:
     rows = shard[part]
-    neurons, cosines = best_matches(rows, weights)
+    neurons, cosines = best_matches(rows, patches)
     matched = np.flatnonzero(neurons >= 0).astype(np.int32)
-    shape = weights.shape[1], len(neurons)
+    shape = patches.neurons.max() + 1, len(neurons)
     members = csr_array((np.ones(len(matched), np.float32), (neurons[matched], matched)), shape)
     distance = np.sqrt(np.maximum(2 - 2 * cosines[matched], 0)).sum(dtype=np.float64)
-    return Census(members @ rows, np.diff(members.indptr).astype(np.int64), float(distance))
+    sums = (members @ rows).sorted_indices()  # which the driver adds several times as fast
+    return Census(sums, np.diff(members.indptr).astype(np.int64), float(distance))
