@@ -12,7 +12,7 @@ from litatlas.methods.clustering.graph import cluster_ties
 from litatlas.methods.clustering.leiden import CACHED_NODES
 from litatlas.methods.clustering.levels import levels_above
 from litatlas.methods.clustering.ordering import ranks_of, rough_ranks
-from litatlas.methods.clustering.sizing import ROUGH, Trial, first_resolution, partition_at_size
+from litatlas.methods.clustering.sizing import Trial, first_resolution, partition_at_size
 from litatlas.settings.cluster import ClusterSettings
 
 SIZE_TOLERANCE = 0.05
@@ -52,12 +52,10 @@ def cluster_graph(
     nodes = _node_numbers(graph, target)
     graph = cluster_ties(graph, nodes)
     sizes = np.ones(graph.shape[0])
+    found = partition_at_size(graph, sizes, target, least, random)
     if consensus and (runs := consensus_runs(documents, settings)):
-        resolution = partition_at_size(graph, sizes, target, least, random, ROUGH).resolution
-        agreed = agreed_graph(graph, resolution, runs, random, _CONSENSUS_THREADS)
+        agreed = agreed_graph(graph, found.resolution, runs, random, _CONSENSUS_THREADS)
         found = partition_at_size(agreed, sizes, target, least, random)
-    else:
-        found = partition_at_size(graph, sizes, target, least, random)
     levels = levels_above(cluster_ties(graph, found.labels), np.bincount(found.labels + 1)[1:], seed)
     cluster = np.append(found.labels, np.int32(-1))[nodes]
     area, field = (np.append(level, np.int32(-1))[cluster] for level in levels)

@@ -14,17 +14,8 @@ from litatlas.methods.clustering.leiden import leiden_iteration
 
 Kept = TypeVar("Kept")
 
-_MOST_ITERATIONS = 40
-
-
-class Effort(NamedTuple):
-    iterations: int  # at least
-    aim: float  # how near the size must come, as a share of the target
-
-
-# Herfindahl moves with size, so methods are compared more closely than the 5% that is promised.
-FULL = Effort(6, 0.015)
-ROUGH = Effort(2, 0.1)  # where only the resolution is wanted
+_AIM = 0.015  # Herfindahl moves with size, so methods are compared more closely than the 5% that is promised
+_LEAST_ITERATIONS, _MOST_ITERATIONS = 6, 40
 
 
 class Trial(NamedTuple):
@@ -51,12 +42,7 @@ def first_resolution(weight: float, documents: float, target: float) -> float:
 
 
 def partition_at_size(
-    graph: csr_array,
-    sizes: Array,
-    target: float,
-    least: float,
-    random: np.random.Generator,
-    effort: Effort = FULL,
+    graph: csr_array, sizes: Array, target: float, least: float, random: np.random.Generator
 ) -> Partition:
     """The partition whose size, after merging clusters below `least`, comes nearest to `target`."""
     unmerged = np.arange(len(sizes), dtype=np.int32)
@@ -67,13 +53,16 @@ def partition_at_size(
         return merge_and_measure(graph, sizes, unmerged, least)
 
     resolution = first_resolution(graph.data.sum(dtype=np.float64), sizes.sum(), target)
-    return Partition(*search_resolution(attempt, resolution, target, effort))
+    return Partition(*search_resolution(attempt, resolution, target))
 
 
 def search_resolution(
-    attempt: Callable[[float], tuple[Trial, Kept]], resolution: float, target: float, effort: Effort
+    attempt: Callable[[float], tuple[Trial, Kept]],
+    resolution: float,
+    target: float,
+    iterations: int = _LEAST_ITERATIONS,
 ) -> tuple[Kept, Trial, float]:
-    """The attempt that came nearest to `target`, and its resolution.
+    """The attempt that came nearest to `target`, of at least `iterations`, and its resolution.
 
     Each attempt is a Leiden iteration that starts from the last one's clusters, at a corrected resolution.
     So the iterations that Leiden needs anyway are also the steps of the search.
@@ -81,10 +70,10 @@ def search_resolution(
     best_miss, gain, last_error = math.inf, 1.0, 0.0
     for iteration in range(1, _MOST_ITERATIONS + 1):
         trial, kept = attempt(resolution)
-        miss = max(abs(trial.size / target - 1), effort.aim)  # within the aim, later is better
+        miss = max(abs(trial.size / target - 1), _AIM)  # within the aim, later is better
         if miss <= best_miss:
             best, best_miss = (kept, trial, float(resolution)), miss
-        if trial.size == 0 or (miss == effort.aim and iteration >= effort.iterations):
+        if trial.size == 0 or (miss == _AIM and iteration >= iterations):
             break
         # Size is roughly inverse to resolution. Stride over plateaus, and slow down after overshooting.
         error = math.log(trial.size / target)

@@ -16,8 +16,6 @@ from litatlas.methods.clustering.leiden import leiden_iteration
 from litatlas.methods.clustering.levels import levels_above
 from litatlas.methods.clustering.partition import least_size, sizing_notes, target_size
 from litatlas.methods.clustering.sizing import (
-    FULL,
-    ROUGH,
     Trial,
     by_falling_size,
     first_resolution,
@@ -88,14 +86,12 @@ def cluster_spread(
 
     form_regions(rounds, clusters, documents, settings.task_edges, resolution, [seed, _REDRAWINGS])
     leiden = _Leiden(rounds, REGIONS, least, [seed, _REDRAWINGS])
-    runs = consensus_runs(documents, settings) if consensus else 0
-    effort = ROUGH if runs else FULL._replace(iterations=_ITERATIONS_A_DRAWING)
-    saved, trial, resolution = search_resolution(leiden.attempt, resolution, target, effort)
-    if runs:
+    saved, trial, resolution = search_resolution(leiden.attempt, resolution, target, _ITERATIONS_A_DRAWING)
+    if consensus and (runs := consensus_runs(documents, settings)):
         weight = _agree(rounds, resolution, runs, [seed, _REDRAWINGS + 1])
         leiden = _Leiden(rounds, _AGREED, least, [seed, _REDRAWINGS + 2])
         resolution = first_resolution(weight, tied, target)
-        saved, trial, resolution = search_resolution(leiden.attempt, resolution, target, FULL)
+        saved, trial, resolution = search_resolution(leiden.attempt, resolution, target)
     publish_clusters(rounds, saved, "merged", "merged")
     name = _adopt_strays(rounds, "merged")
 
