@@ -31,6 +31,11 @@ _DEFAULTS = {
     "spark.databricks.delta.snapshotPartitions": "1",
     # A threaded BLAS adds in an order that depends on the number of cores.
     "spark.executorEnv.OPENBLAS_NUM_THREADS": "1",
+    # Workers keep freed memory for their next task: getting it from the system again took up to a third of one.
+    "spark.executorEnv.ARROW_DEFAULT_MEMORY_POOL": "system",
+    "spark.executorEnv.MALLOC_ARENA_MAX": "1",
+    "spark.executorEnv.MALLOC_MMAP_MAX_": "0",
+    "spark.executorEnv.MALLOC_TRIM_THRESHOLD_": str(2_000_000_000),
     "spark.driver.maxResultSize": "4g",
 }
 
@@ -39,6 +44,7 @@ _LOCAL_DEFAULTS = {
     "spark.ui.showConsoleProgress": "false",
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
+    "spark.python.daemon.module": "litatlas.spark.daemon",
     # No hidden checksum file beside each data file: vacuuming would leave them behind.
     "spark.hadoop.fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
 }

@@ -58,7 +58,16 @@ def _write_file(folder: Folder, name: str, schema: pa.Schema, groups: Iterable[p
 
 
 def _encodings(schema: pa.Schema) -> dict[str, Any]:
-    return {"use_dictionary": False, "store_schema": False}
+    """LZ4 is as small as Snappy on text, and reads three times as fast. Dictionaries gain little beside it."""
+    numbers = (pa.list_(pa.int32()), pa.list_(pa.int64()))
+    packed = [f"{field.name}.list.element" for field in schema if field.type in numbers]
+    return {
+        "compression": "lz4",
+        "use_dictionary": False,
+        "column_encoding": dict.fromkeys(packed, "DELTA_BINARY_PACKED"),
+        "write_statistics": [field.name for field in schema if not pa.types.is_nested(field.type)],
+        "store_schema": False,
+    }
 
 
 def _statistics(rows: pa.Table) -> str:
