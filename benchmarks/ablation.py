@@ -18,7 +18,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import coo_array
 
 from benchmarks.corpus import counts, hybrid_counts, real_documents
-from benchmarks.harness import print_table
+from benchmarks.harness import outcome, print_table
 from litatlas.arrays import Array
 from litatlas.keys import keys_of
 from litatlas.methods import weights
@@ -187,10 +187,7 @@ def main() -> None:
     ]
     print_table(
         ["hybrid", "At 50", "At 200", "Target"],
-        (
-            [name, *pair, f"{least}: {'met' if min(pair) >= least else 'MISSED'}"]
-            for name, pair, least in targets
-        ),
+        ([name, *pair, f"{least}: {outcome(min(pair) >= least)}"] for name, pair, least in targets),
     )
     print_table(["Check", "Measured", "Aim"], robustness(documents, full))
 

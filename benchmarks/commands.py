@@ -23,7 +23,7 @@ from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
-from benchmarks.harness import DATA, INDEXED, print_table
+from benchmarks.harness import DATA, INDEXED, outcome, print_table
 from benchmarks.processes import measured
 from benchmarks.runs import last_run, linked_copy
 from benchmarks.scaled_pubmed import write_corpus
@@ -111,7 +111,7 @@ def row(case: Case) -> list[object]:
     except SystemExit as failure:
         print(failure, file=sys.stderr)
         return [case.name, "FAILED", "", ""]
-    target = f"{case.target}: {'met' if cost.seconds <= case.target else 'MISSED'}" if case.target else ""
+    target = f"{case.target}: {outcome(cost.seconds <= case.target)}" if case.target else ""
     return [case.name, f"{cost.seconds:.1f}", f"{cost.gigabytes:.1f}", target]
 
 

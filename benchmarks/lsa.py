@@ -99,7 +99,7 @@ def compare_jobs(documents: int, folder: Path) -> None:
     from pyspark.mllib.linalg import SparseVector
     from pyspark.mllib.linalg.distributed import RowMatrix
 
-    from litatlas.cli import app
+    from benchmarks.runs import run_here
     from litatlas.settings.spark import SparkSettings
     from litatlas.spark.session import start_spark
     from litatlas.stages.lsa import stored_model
@@ -109,10 +109,7 @@ def compare_jobs(documents: int, folder: Path) -> None:
     context = start_spark(SparkSettings(), input_bytes=1 << 30).sparkContext  # a JVM set for long runs
     corpus, workspace = str(folder / "corpus.parquet"), str(folder / "workspace")
     pq.write_table(real_documents().slice(0, documents).select(["id", "title", "abstract"]), corpus)
-    app(
-        ["run", corpus, "--workspace", workspace, "--methods", "lsa_ta", "--until", "lsa"],
-        standalone_mode=False,
-    )
+    run_here(corpus, "--workspace", workspace, "--methods", "lsa_ta", "--until", "lsa")
     view = Workspace(workspace).published()
     ours = sum(done.seconds for step, done in view.checkpoints.items() if step.startswith("lsa/"))
     values = stored_model(view, "lsa_ta").singular_values

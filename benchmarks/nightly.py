@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import print_table
+from benchmarks.harness import outcome, print_table
 from benchmarks.processes import litatlas
 from benchmarks.runs import WORKER_MEMORY, last_run, options_for, run_here
 from benchmarks.scaled_pubmed import FILE_RECORDS, scaled_records, write_file
@@ -64,8 +64,8 @@ def cost(folder: Path, spark: list[str], documents: int = 500_000) -> None:
         [*rows, ("Whole command", full.seconds, night.seconds), ("Peak GB", full.gigabytes, night.gigabytes)],
     )
     allowed = small.seconds + full.seconds / 5
-    outcome = "met" if night.seconds <= allowed else "MISSED"
-    print(f"1,000 documents: {small.seconds:.0f} s. Target for the night: {allowed:.0f} s, {outcome}.")
+    met = outcome(night.seconds <= allowed)
+    print(f"1,000 documents: {small.seconds:.0f} s. Target for the night: {allowed:.0f} s, {met}.")
 
 
 def ids(folder: Path, spark: list[str], documents: int = 60_194) -> None:

@@ -25,9 +25,9 @@ from scipy.sparse import csr_array, vstack
 from scipy.special import gammaln
 
 from benchmarks import corpus
-from benchmarks.harness import INDEXED, print_table, timed, verdict
+from benchmarks.harness import INDEXED, outcome, print_table, timed, verdict
+from benchmarks.runs import run_here
 from litatlas.arrays import from_csr
-from litatlas.cli import app
 from litatlas.methods.shards import LocalShards
 from litatlas.methods.topics.chain import Priors
 from litatlas.methods.topics.design import Design, design_models, min_count, modelled_terms
@@ -109,7 +109,7 @@ def sampler_rows(counts: csr_array) -> Iterator[list[object]]:
             seconds, found = ours(counts, design, shards)
             score = log_likelihood(found, design.priors)
             gap = (score - peer_score) / abs(peer_score)
-            fit = f"{gap:+.2%} (within {TOLERANCE:.0%}: {'met' if abs(gap) <= TOLERANCE else 'MISSED'})"
+            fit = f"{gap:+.2%} (within {TOLERANCE:.0%}: {outcome(abs(gap) <= TOLERANCE)})"
             yield [
                 size,
                 sweeps,
@@ -122,10 +122,9 @@ def sampler_rows(counts: csr_array) -> Iterator[list[object]]:
 
 
 def job_rows(path: str) -> Iterator[list[object]]:
-    spark = start_spark(SparkSettings())
+    spark = start_spark(SparkSettings(), input_bytes=1 << 30)  # a JVM set for long runs
     with tempfile.TemporaryDirectory() as folder:
-        words = ["run", path, "--workspace", folder]
-        app([*words, "--methods", "topics_ta", "--until", "topics"], standalone_mode=False)
+        run_here(path, "--workspace", folder, "--methods", "topics_ta", "--until", "topics")
         view = Workspace(folder).published()
         step, terms = view.writer_of(TOPIC_TERMS), stored_models(view).terms
         counts = FieldCounts.of(view, "ta").shard(0, 1)[:, terms]

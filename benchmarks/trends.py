@@ -31,7 +31,7 @@ from sklearn import cluster
 from sklearn.metrics import normalized_mutual_info_score
 
 from benchmarks.corpus import counts
-from benchmarks.harness import DATA, print_table, timed, verdict
+from benchmarks.harness import DATA, outcome, print_table, timed, verdict
 from benchmarks.processes import litatlas
 from litatlas.arrays import Array, from_csr, unit_vectors
 from litatlas.methods.trends import mixture as em
@@ -71,7 +71,7 @@ def accuracy() -> Iterator[list[object]]:
     for name, fit in (("litatlas", ours), ("scikit-learn k-means", theirs)):
         seconds, found = timed(lambda fit=fit: [fit(seed) for seed in range(10)])
         scores = [normalized_mutual_info_score(classes, labels) for labels in found]
-        met = "met" if np.mean(scores) >= PUBLISHED_NMI else "MISSED"
+        met = outcome(np.mean(scores) >= PUBLISHED_NMI)
         target = f" (target {PUBLISHED_NMI}: {met})" if fit is ours else ""
         yield [
             name,
@@ -173,7 +173,7 @@ def main(documents: int) -> None:
         folder = Path(name)
         job_seconds("statistics-2003-2012.csv.gz", folder / "warm")
         seconds = job_seconds("neurips-1987-2018.csv.gz", folder / "neurips")
-        met = "met" if seconds < JOB_SECONDS else "MISSED"
+        met = outcome(seconds < JOB_SECONDS)
         print_table(
             ["Whole job", "Seconds"],
             [["NeurIPS, 8,266 papers", f"{seconds:.1f} (target {JOB_SECONDS}: {met})"]],

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_jsonable_python
 
-from litatlas.config import Settings
 from litatlas.methods.registry import Method
+from litatlas.settings.tree import Settings
 from litatlas.workspace.schemas.table import Table
 
 if TYPE_CHECKING:

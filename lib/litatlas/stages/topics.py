@@ -39,7 +39,7 @@ def steps(plan: Plan) -> list[Step]:
 def vectors(plan: Plan, method: Method) -> Vectors:
     def prepare(context: Context) -> tuple[Search, ToRows]:
         sizes = [model["size"] for model in context.inputs.summary(TOPIC_VECTORS)["models"]]
-        return OverlapSearch(), partial(_search_rows, sizes)
+        return OverlapSearch(), partial(search_rows, sizes)
 
     return Vectors(TOPIC_VECTORS, prepare, {})
 
@@ -120,5 +120,5 @@ def _model_rows(terms: pa.Table, number: int, word_counts: csr_array) -> pa.Tabl
     return rows.append_column("topics", topics).append_column("counts", counts)
 
 
-def _search_rows(sizes: list[int], rows: pa.Table) -> csr_array:
+def search_rows(sizes: list[int], rows: pa.Table) -> csr_array:
     return overlap_rows(to_csr(rows["topics"], rows["shares"], sum(sizes)), len(sizes))

@@ -60,11 +60,15 @@ class Fit:
     @property
     def schedule(self) -> list[int]:
         """Each round's sweeps, the pilot's first. Over all shards they average `design.sweeps`."""
-        alone = _split(self.design.sweeps, self._pilot_rounds)
+        return _split(self.design.sweeps, self._pilot_rounds) + self.joint_schedule
+
+    @property
+    def joint_schedule(self) -> list[int]:
+        """The sweeps of the rounds in which all shards take part."""
         if self.shards == 1:
-            return alone
-        joint = max(1, (self.design.sweeps - _JOINING_SWEEPS) * (self.shards - 1) // self.shards)
-        return alone + _split(joint, max(1, min(joint // _LEAST_ROUND_SWEEPS, self.most_rounds)))
+            return []
+        sweeps = max(1, (self.design.sweeps - _JOINING_SWEEPS) * (self.shards - 1) // self.shards)
+        return _split(sweeps, max(1, min(sweeps // _LEAST_ROUND_SWEEPS, self.most_rounds)))
 
     @property
     def _pilot_rounds(self) -> int:
