@@ -11,6 +11,7 @@ Every peer's neighbours and scores are checked against ours.
 
 import argparse
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -130,7 +131,7 @@ def pruned(sizes: list[int | None]) -> Iterator[list]:
         matrix = scaled(real, size)
         frequencies = np.bincount(matrix.indices, minlength=matrix.shape[1])
         search = TellingSearch(
-            hybrid, real_statistics._replace(documents=size, frequencies=frequencies), SETTINGS
+            hybrid, replace(real_statistics, documents=size, frequencies=frequencies), SETTINGS
         )
         seconds, blocks, keys = time_search(search, matrix, 30_000)
         keys = keys[:2000]

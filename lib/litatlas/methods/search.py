@@ -1,6 +1,7 @@
 """What the similarity stage asks of a method: pack targets into blocks, and search blocks for queries."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import pyarrow as pa
@@ -11,7 +12,8 @@ from litatlas.arrays import Array
 Block = dict[str, Array]
 
 
-class CorpusStatistics(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class CorpusStatistics:
     """One field's fit: all that a weighting may know of the corpus."""
 
     documents: int  # N, with the documents that have no terms

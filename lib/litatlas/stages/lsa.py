@@ -1,6 +1,7 @@
 """Fits a truncated SVD to a field's tf-idf matrix, and applies it to give each document's vector."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -59,7 +60,7 @@ def stored_model(view: View, method: str) -> LsaModel:
 
 def _fit(method: str, field: str, context: Context) -> Summary:
     counts, statistics = FieldCounts.of(context.inputs, field), statistics_of(context.inputs, field)
-    terms, statistics = statistics.terms, statistics._replace(terms=pa.array([]))  # tasks need no names
+    terms, statistics = statistics.terms, replace(statistics, terms=pa.array([]))  # tasks need no names
     files = ShardFiles(context.scratch, context.shards_for(statistics.documents))
     solver = context.settings.lsa.solver
     asked = dimensions_for(field, statistics.documents, context.settings.lsa)
@@ -101,7 +102,7 @@ def _fold_in(method: str, field: str, context: Context) -> Summary:
 def _projection(method: str, field: str, context: Context) -> Callable[[pa.Table], pa.Table]:
     """From rows of counts to rows of vectors, in a task."""
     counts, scratch = FieldCounts.of(context.inputs, field), context.scratch
-    statistics = statistics_of(context.inputs, field)._replace(terms=pa.array([]))
+    statistics = replace(statistics_of(context.inputs, field), terms=pa.array([]))
     # Mapped, so that a machine's tasks share one copy.
     scratch.save_arrays("model", stored_model(context.inputs, method)._asdict())
 

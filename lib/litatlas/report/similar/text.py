@@ -94,9 +94,8 @@ def _search(fit: Fit, counts: csr_array) -> Neighbors:
         asked = with_weights(targets, targets.data * is_asked[targets.indices])
         return pack(asked, rows["key"].to_numpy()[sharing])
 
-    no_key = np.zeros(
-        counts.shape[0], np.int64
-    )  # keys start at 1, so no paper is skipped as the query itself
+    # Keys start at 1, so no paper is skipped as the query itself.
+    no_key = np.zeros(counts.shape[0], np.int64)
     readers = min(pa.cpu_count(), _MOST_READERS)
     with ThreadPoolExecutor(readers) as pool:
         # In waves, so that blocks do not pile up ahead of the search.
