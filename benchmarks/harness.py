@@ -4,17 +4,14 @@ import os
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
 DATA = Path(os.environ.get("LITATLAS_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 INDEXED = DATA / "medline" / "indexed.parquet"
 
-Result = TypeVar("Result")
 
-
-def timed(work: Callable[[], Result], repeats: int = 1, threads: int = 1) -> tuple[float, Result]:
+def timed[Result](work: Callable[[], Result], repeats: int = 1, threads: int = 1) -> tuple[float, Result]:
     """The least seconds of `repeats` runs with BLAS and OpenMP held to `threads`, and the last result."""
     seconds = []
     with threadpool_limits(threads):

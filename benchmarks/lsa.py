@@ -1,4 +1,4 @@
-"""LSA's solvers beside scikit-learn's randomised SVD, SciPy's ARPACK and PROPACK, and gensim.
+"""LSA's solvers beside scikit-learn's randomised SVD, and SciPy's ARPACK and PROPACK.
 
 The matrices are the tf-idf of the 60,194 indexed records, in float32, at the paper's dimensions. Everything runs
 on one thread. The error is the greatest relative one in any singular value, against ARPACK run to convergence.
@@ -19,8 +19,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow.parquet as pq
-from gensim.models.lsimodel import stochastic_svd
-from scipy.sparse import csc_matrix, csr_array
+from scipy.sparse import csr_array
 from scipy.sparse.linalg import svds
 from sklearn.utils.extmath import randomized_svd
 
@@ -42,18 +41,12 @@ def error(values: Array, truth: Array) -> float:
 
 
 def ladders(matrix: csr_array, k: int) -> dict[str, Ladder]:
-    by_column = csc_matrix(matrix.T)
-
     def randomised(spare: int, passes: int, normaliser: str) -> Array:
         options = {"n_oversamples": spare, "n_iter": passes, "power_iteration_normalizer": normaliser}
         return randomized_svd(matrix, k, random_state=0, **options)[1]
 
     def lanczos(solver: str, tolerance: float) -> Array:
         return svds(matrix, k, tol=tolerance, solver=solver, return_singular_vectors="vh", rng=0)[1]
-
-    def gensim(passes: int) -> Array:
-        options = {"extra_dims": k, "power_iters": passes, "dtype": np.float32, "random_seed": 0}
-        return stochastic_svd(by_column, k, matrix.shape[1], **options)[1]
 
     def randomised_ladder(spare: int, least: int) -> Ladder:
         # Not normalising between passes is much faster, for as long as float32 stands it.
@@ -65,7 +58,6 @@ def ladders(matrix: csr_array, k: int) -> dict[str, Ladder]:
         "scikit-learn, wide": randomised_ladder(k, 4),
         "ARPACK": {f"tol {tol}": partial(lanczos, "arpack", tol) for tol in (0.2, 0.1, 0.01)},
         "PROPACK": {f"tol {tol}": partial(lanczos, "propack", tol) for tol in (0.2, 0.15, 0.1, 0.01)},
-        "gensim": {f"{k} spare, {n} passes": partial(gensim, n) for n in range(4, 9)},
     }
 
 

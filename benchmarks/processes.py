@@ -27,9 +27,9 @@ class Cost:
     gigabytes: float = 0.0  # the whole tree
     driver: float = 0.0  # the first process, without mapped files
     task: float = 0.0  # the largest of the other Python processes, without mapped files
-    steps: dict[str, "Cost"] = field(default_factory=dict)
+    steps: dict[str, Cost] = field(default_factory=dict)
 
-    def cover(self, other: "Cost") -> None:
+    def cover(self, other: Cost) -> None:
         for peak in ("gigabytes", "driver", "task"):
             setattr(self, peak, max(getattr(self, peak), getattr(other, peak)))
 

@@ -1,6 +1,6 @@
 """Between Arrow list columns and NumPy or CSR arrays, with no Python loop over rows."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 Array = NDArray[Any]
-Column: TypeAlias = pa.Array | pa.ChunkedArray
+type Column = pa.Array | pa.ChunkedArray
 
 
 def list_offsets(column: Column) -> Array:

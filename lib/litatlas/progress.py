@@ -44,7 +44,7 @@ class Progress:
         self.seconds: dict[str, float] = {}  # of each step that has run
         self._spark: SparkSession | None = None
 
-    def follow(self, spark: "SparkSession") -> None:
+    def follow(self, spark: SparkSession) -> None:
         self._spark = spark
 
     @contextmanager

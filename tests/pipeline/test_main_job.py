@@ -248,4 +248,4 @@ def test_without_java_the_message_says_how_to_install_it(tmp_path):
     ]
     result = subprocess.run(command, capture_output=True, text=True, check=False, env={"PATH": ""})
     assert result.returncode == 2
-    assert "apt install openjdk-17" in result.stderr
+    assert "apt install openjdk-25" in result.stderr

@@ -25,7 +25,9 @@ def folder(litatlas, tmp_path_factory):
         "grants": [[f"R01 HL06000{grant}" for grant, paper in LINKS if paper == n] for n in range(DOCUMENTS)],
         "references": [[f"10.1000/p{cited}" for cited in (n, n - 2) if cited >= 0] for n in range(DOCUMENTS)],
     }
-    (folder / "mine.csv").write_text("id,cluster\n" + "".join(map("{},{}\n".format, TYPED, CLUSTERS)))
+    (folder / "mine.csv").write_text(
+        "id,cluster\n" + "".join(map("{},{}\n".format, TYPED, CLUSTERS, strict=True))
+    )
     lists = [
         f"{TYPED[n]},{TYPED[(n + step) % DOCUMENTS]},{step}\n" for n in range(DOCUMENTS) for step in (5, 1)
     ]

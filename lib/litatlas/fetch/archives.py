@@ -90,7 +90,7 @@ def _matches(path: Path, md5_text: str) -> bool:
     try:
         with path.open("rb") as file:
             verify_md5(path.name, file, md5_text)
-    except (FileNotFoundError, InputError):
+    except FileNotFoundError, InputError:
         return False
     return True
 

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Callable, Mapping
 from importlib.metadata import version
-from typing import Self, TypeVar
+from typing import Self
 from urllib.parse import urlsplit
 
 import requests
@@ -15,8 +15,6 @@ from litatlas.errors import InputError
 PAUSES = (1, 2, 4, 8, 16, 32)  # seconds before each further attempt
 LONGEST_PAUSE = 300  # whatever a Retry-After header asks for
 TIMEOUTS = (15, 120)  # seconds to connect, and of silence afterwards
-
-Result = TypeVar("Result")
 
 
 class FetchError(Exception):
@@ -50,7 +48,7 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self._session.close()
 
-    def retried(self, what: str, attempt: Callable[[], Result]) -> Result:
+    def retried[Result](self, what: str, attempt: Callable[[], Result]) -> Result:
         """Repeat a whole attempt, so that a body that breaks off or fails its check is retried too."""
         for pause in (*PAUSES, None):
             try:

@@ -50,7 +50,7 @@ class Eutils(Client):
                 raise BadResponse(error)
             count = int(answer.findtext("Count", ""))
             pmids = [int(pmid.text or "") for pmid in answer.iterfind("IdList/Id")]
-        except (ElementTree.ParseError, ValueError):
+        except ElementTree.ParseError, ValueError:
             raise BadResponse(f"not a search result: {body.decode(errors='replace')}") from None
         if len(pmids) < min(count, SEARCH_LIMIT):
             raise BadResponse(f"only {len(pmids):,} of {count:,} PMIDs were listed")

@@ -31,12 +31,12 @@ class Overlaps(NamedTuple):
     documents: Array
 
     @classmethod
-    def between(cls, before: Array, after: Array, gone: Array) -> "Overlaps":
+    def between(cls, before: Array, after: Array, gone: Array) -> Overlaps:
         """Today's documents' old ids and new numbers, and the old ids of the documents that have gone."""
         olds, news = np.append(before, gone).astype(np.int64), np.append(after, np.full(len(gone), -1))
         return cls(*np.unique((olds + 1) * _SPAN + news + 1, return_counts=True))
 
-    def plus(self, other: "Overlaps") -> "Overlaps":
+    def plus(self, other: Overlaps) -> Overlaps:
         pairs, places = np.unique(np.append(self.pairs, other.pairs), return_inverse=True)
         return Overlaps(pairs, _totals(places, np.append(self.documents, other.documents)))
 

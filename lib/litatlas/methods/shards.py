@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from scipy.sparse import csr_array
-
-Result = TypeVar("Result")
 
 
 class Shards(Protocol):
@@ -14,14 +12,16 @@ class Shards(Protocol):
 
     def __len__(self) -> int: ...
 
-    def map(self, task: Callable[[int, csr_array, Any], Result], shared: Any = None) -> Iterator[Result]:
+    def map[Result](
+        self, task: Callable[[int, csr_array, Any], Result], shared: Any = None
+    ) -> Iterator[Result]:
         """Run `task(shard number, its rows, shared)` on each shard: one round. Results come in shard order.
 
         `task` must pickle and leave `shared`, which is sent once to each worker, unchanged.
         """
         ...
 
-    def first(self, count: int) -> "Shards":
+    def first(self, count: int) -> Shards:
         """At most so many of them: a smaller random sample."""
         ...
 
@@ -35,7 +35,9 @@ class LocalShards:
     def __len__(self) -> int:
         return len(self.matrices)
 
-    def map(self, task: Callable[[int, csr_array, Any], Result], shared: Any = None) -> Iterator[Result]:
+    def map[Result](
+        self, task: Callable[[int, csr_array, Any], Result], shared: Any = None
+    ) -> Iterator[Result]:
         return (task(number, matrix, shared) for number, matrix in enumerate(self.matrices))
 
     def first(self, count: int) -> Shards:

@@ -25,7 +25,7 @@ class InputFile:
     path: str
     size: int
     modified: int
-    md5: "InputFile | None" = None  # the checksum file beside it
+    md5: InputFile | None = None  # the checksum file beside it
     is_delta: bool = False  # a whole Delta table: size and time are those of its files together
 
 

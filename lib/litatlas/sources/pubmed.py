@@ -143,7 +143,7 @@ class _Events:
     def funding(self) -> tuple[pa.Array, pa.Array]:
         places = self.hits.places("grant")
         numbers, agencies = self.hits.child(places, "grant number"), self.hits.child(places, "agency")
-        keys = pa.array(map(grant_key, numbers.to_pylist(), agencies.to_pylist()), pa.string())
+        keys = pa.array(map(grant_key, numbers.to_pylist(), agencies.to_pylist(), strict=True), pa.string())
         return self.lists(places, keys, distinct=True), self.lists(places, agencies, distinct=True)
 
     def references(self) -> pa.Array:

@@ -11,7 +11,7 @@ from litatlas.cache import cache_folder
 from litatlas.errors import InputError
 from litatlas.settings.spark import SparkSettings
 
-DELTA_VERSION = "4.4.1"
+DELTA_VERSION = "4.5.0"
 DELTA_EXTENSION = "io.delta.sql.DeltaSparkSessionExtension"
 
 

@@ -7,12 +7,12 @@ import subprocess
 
 from litatlas.errors import InputError
 
-LEAST_VERSION = 17
+LEAST_VERSION = 25
 
 _ADVICE = (
-    f"litatlas needs Java {LEAST_VERSION} or later. Install it with `sudo apt install openjdk-17-jre-headless` "
-    "(Debian, Ubuntu), `sudo dnf install java-21-openjdk-headless` (Fedora, RHEL) or "
-    "`brew install --cask temurin@21` (macOS), or point JAVA_HOME at it."
+    f"litatlas needs Java {LEAST_VERSION} or later. Install it with `sudo apt install openjdk-25-jre-headless` "
+    "(Debian 13, Ubuntu), `sudo dnf install java-25-openjdk-headless` (Fedora, RHEL) or "
+    "`brew install --cask temurin@25` (macOS), or point JAVA_HOME at it."
 )
 
 

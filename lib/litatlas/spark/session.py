@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from pathlib import Path
 
 import pyspark
@@ -54,6 +55,8 @@ def start_spark(settings: SparkSettings, input_bytes: int = 0, log: Path | None 
     """The process's session. A JVM that we launch writes its messages to `log`."""
     if active := SparkSession.getActiveSession():
         return active
+    # PySpark checks pandas' version on its first call to Java. We hand it Arrow, and never pandas.
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas", FutureWarning)
     submitted = "PYSPARK_GATEWAY_PORT" in os.environ
     if not submitted and SparkContext._gateway is None:
         _launch_local_jvm(settings, input_bytes, log or Path(os.devnull))

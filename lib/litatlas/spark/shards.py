@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from pyspark.sql import SparkSession
@@ -12,8 +12,6 @@ from litatlas.arrays import Array
 from litatlas.methods.shards import LocalShards, Shards
 from litatlas.spark.tasks import broadcast, run_dealt, run_tasks
 from litatlas.workspace.storage import Folder
-
-Result = TypeVar("Result")
 
 _WAVE_SHARDS = 32  # unless there are more cores. One result can be 60 MB
 
@@ -60,7 +58,9 @@ class SparkShards:
     def __len__(self) -> int:
         return self.files.count
 
-    def map(self, task: Callable[[int, csr_array, Any], Result], shared: Any = None) -> Iterator[Result]:
+    def map[Result](
+        self, task: Callable[[int, csr_array, Any], Result], shared: Any = None
+    ) -> Iterator[Result]:
         files = self.files
         cores = self.spark.sparkContext.defaultParallelism
         run, per_core = (run_dealt, 6) if self.dealt else (run_tasks, min(max(_WAVE_SHARDS // cores, 1), 6))

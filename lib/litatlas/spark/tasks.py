@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -16,10 +16,6 @@ from pyspark.sql import DataFrame, SparkSession
 
 from litatlas.arrays import Array
 from litatlas.errors import InputError
-
-Item = TypeVar("Item")
-Parcel = TypeVar("Parcel")
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -39,14 +35,18 @@ class Removed:
 Output = Iterable[pa.Table | pa.RecordBatch | Tally | Removed]
 
 
-def run_tasks(spark: SparkSession, task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def run_tasks[Item, Result](
+    spark: SparkSession, task: Callable[[Item], Result], items: Sequence[Item]
+) -> list[Result]:
     """One task per item; the results in the items' order."""
     if not items:
         return []
     return _checked(spark.sparkContext.parallelize(items, len(items)).map(partial(_guarded, task)).collect())
 
 
-def run_dealt(spark: SparkSession, task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def run_dealt[Item, Result](
+    spark: SparkSession, task: Callable[[Item], Result], items: Sequence[Item]
+) -> list[Result]:
     """As `run_tasks`, with one task per core: for items that take less time than Spark needs to start one."""
     count = min(len(items), spark.sparkContext.defaultParallelism)
     hands = [items[first::count] for first in range(count)]
@@ -54,7 +54,9 @@ def run_dealt(spark: SparkSession, task: Callable[[Item], Result], items: Sequen
     return [results[number % count][number // count] for number in range(len(items))]
 
 
-def run_on_frame(frame: DataFrame, task: Callable[[int, Iterator[pa.RecordBatch]], Result]) -> list[Result]:
+def run_on_frame[Result](
+    frame: DataFrame, task: Callable[[int, Iterator[pa.RecordBatch]], Result]
+) -> list[Result]:
     """For what only Spark can read: `task(partition number, its batches)`, with the results in order."""
 
     def pickled(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -68,7 +70,7 @@ def run_on_frame(frame: DataFrame, task: Callable[[int, Iterator[pa.RecordBatch]
     )
 
 
-def fold(
+def fold[Result](
     spark: SparkSession,
     task: Callable[[int], Result],
     combine: Callable[[Result, Result], Result],
@@ -89,7 +91,7 @@ def broadcast(spark: SparkSession, value: Any) -> Iterator[Broadcast]:
         sent.destroy()
 
 
-def exchange(
+def exchange[Parcel, Result](
     spark: SparkSession,
     send: Callable[[int], Iterable[tuple[int, Parcel]]],
     receive: Callable[[list[Parcel]], Result],
@@ -116,7 +118,7 @@ def exchange(
     return _checked(arrived.mapPartitions(unpacked).collect())
 
 
-def exchange_rows(
+def exchange_rows[Result](
     spark: SparkSession,
     send: Callable[[int], tuple[pa.Table, Array]],
     receive: Callable[[int, pa.Table], Result],
@@ -161,7 +163,7 @@ def _settle_worker(modules: int) -> None:
     gc.freeze()
 
 
-def _guarded(task: Callable[[Item], Result], item: Item) -> Result | InputError:
+def _guarded[Item, Result](task: Callable[[Item], Result], item: Item) -> Result | InputError:
     """The user's fault travels as a result: raised in a task, Spark would retry it and print its traceback."""
     _settle_worker(len(sys.modules))
     try:

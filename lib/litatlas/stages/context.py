@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 import pyarrow as pa
 from pyspark.sql import SparkSession
@@ -18,9 +18,6 @@ from litatlas.workspace.schemas.table import Table
 from litatlas.workspace.snapshot import Snapshot
 from litatlas.workspace.storage import Folder
 from litatlas.workspace.store import View
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _ONE_SHARD_DOCUMENTS = 5000
 
@@ -70,7 +67,7 @@ class Context:
     def shards_for(self, documents: int) -> int:
         return shard_count(documents, self.settings.shard_size)
 
-    def map(self, task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    def map[Item, Result](self, task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """One task per item; the results in the items' order."""
         return run_tasks(self.spark, task, items)
 

@@ -27,7 +27,7 @@ ToRows = Callable[[pa.Table], Any]
 class Join:
     table: Snapshot
     to_rows: ToRows
-    search: "Broadcast[Search]"
+    search: Broadcast[Search]
     scratch: Folder
     shards: int
     k: int

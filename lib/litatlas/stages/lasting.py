@@ -66,4 +66,4 @@ def write_lasting_clusters(
 
 
 def _added(one: list[Overlaps], other: list[Overlaps]) -> list[Overlaps]:
-    return [*map(Overlaps.plus, one, other)]
+    return [*map(Overlaps.plus, one, other, strict=True)]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -24,8 +24,6 @@ from litatlas.workspace.schemas.results import CLUSTER_CHANGES, CLUSTERS, LEVELS
 from litatlas.workspace.schemas.som import SOM_NEURONS, SOM_TERMS
 from litatlas.workspace.storage import Folder
 from litatlas.workspace.store import View
-
-Result = TypeVar("Result")
 
 ONE_TASK_SHARDS = 4  # up to here an epoch's arithmetic costs less than scheduling it
 _METHOD, _FIELD = "som_mesh", "mesh"
@@ -70,7 +68,9 @@ def _load_patches(folder: Folder) -> Patches:
 class _MapShards(SparkShards):
     """For rounds that share `Patches`."""
 
-    def map(self, task: Callable[[int, csr_array, Any], Result], shared: Any = None) -> Iterator[Result]:
+    def map[Result](
+        self, task: Callable[[int, csr_array, Any], Result], shared: Any = None
+    ) -> Iterator[Result]:
         return super().map(task, _save_patches(shared, self.files.folder))
 
 

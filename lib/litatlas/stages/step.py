@@ -31,18 +31,18 @@ class Plan:
 @dataclass(frozen=True)
 class Step:
     name: str  # the stage, or stage/part
-    run: Callable[["Context"], Summary]
+    run: Callable[[Context], Summary]
     reads: Sequence[Table]
     writes: Sequence[Table]
     uses: Mapping[str, Any] = field(default_factory=dict)  # every setting that can change what it writes
     revision: int = 1  # raise it when a change to the code changes what it writes
     # Applies the last fit to the documents that changed, and returns what changes in the summary. A step
     # without it runs in full whenever its input changes.
-    update: Callable[["Context"], Summary] | None = None
+    update: Callable[[Context], Summary] | None = None
     files: Sequence[str] = ()  # plain files that it writes in the workspace: if one is gone, it runs again
 
 
-def keep(_: "Context") -> Summary:
+def keep(_: Context) -> Summary:
     """The update of a step that only fits: its tables stand until the next fit."""
     return {}
 

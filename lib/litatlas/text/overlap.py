@@ -17,17 +17,17 @@ class Phrase(NamedTuple):
     roots: frozenset[str]
     acronym: str  # the letters, in lower case, of the first that it has
 
-    def repeats(self, other: "Phrase") -> bool:
+    def repeats(self, other: Phrase) -> bool:
         return not self.roots.isdisjoint(other.roots) or self._spells_out(other) or other._spells_out(self)
 
-    def expands(self, other: "Phrase") -> bool:
+    def expands(self, other: Phrase) -> bool:
         """`other` is its acronym, or a lone word of it."""
         return " " not in other.text and (self._spells_out(other) or other.roots < self.roots)
 
-    def meaning(self, other: "Phrase") -> "Phrase":
+    def meaning(self, other: Phrase) -> Phrase:
         return self._replace(roots=self.roots | other.roots)
 
-    def _spells_out(self, other: "Phrase") -> bool:
+    def _spells_out(self, other: Phrase) -> bool:
         """The acronym has these initials (CABG), or starts alike with all its letters here in order (HCC)."""
         if self.acronym or len(other.acronym) < 2:
             return False

@@ -32,7 +32,7 @@ class Tokens(NamedTuple):
     ids: Array  # int32 (tokens,)
     offsets: Array  # int64 (documents + 1,)
 
-    def renamed(self, names: pa.Array) -> "Tokens":
+    def renamed(self, names: pa.Array) -> Tokens:
         """Give term i the name `names[i]`. Terms of one name merge, and those named null become breaks."""
         terms, new_ids = distinct(names)
         return Tokens(terms, np.append(new_ids, np.int32(BREAK))[self.ids], self.offsets)

@@ -54,7 +54,7 @@ class Workspace:
             f"There is no run {run}. Kept runs: {', '.join(str(kept.run) for kept in releases)}."
         )
 
-    def published(self, run: int | None = None) -> "View":
+    def published(self, run: int | None = None) -> View:
         return View(self, self.release(run).checkpoints)
 
 

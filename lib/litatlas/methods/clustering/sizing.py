@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,8 +11,6 @@ from litatlas.arrays import Array
 from litatlas.jit import kernel
 from litatlas.methods.clustering.graph import cluster_ties, edge_arrays
 from litatlas.methods.clustering.leiden import leiden_iteration
-
-Kept = TypeVar("Kept")
 
 _AIM = 0.015  # Herfindahl moves with size, so methods are compared more closely than the 5% that is promised
 _LEAST_ITERATIONS, _MOST_ITERATIONS = 6, 40
@@ -56,7 +54,7 @@ def partition_at_size(
     return Partition(*search_resolution(attempt, resolution, target))
 
 
-def search_resolution(
+def search_resolution[Kept](
     attempt: Callable[[float], tuple[Trial, Kept]],
     resolution: float,
     target: float,

@@ -20,7 +20,7 @@ class _Border:
     cosines: float = 0  # their sum
     pairs: int = 0
 
-    def __add__(self, other: "_Border") -> "_Border":
+    def __add__(self, other: _Border) -> _Border:
         return _Border(self.cosines + other.cosines, self.pairs + other.pairs)
 
 

@@ -18,7 +18,7 @@ class Effort(NamedTuple):
     margin: float = 0.8  # a candidate may fall this far short of what those terms should give it
     cells: int = 4  # that may be scored in a block, for each target that is expected to enter the list
 
-    def raised(self) -> "Effort":
+    def raised(self) -> Effort:
         return Effort(self.terms + self.terms // 4 + 1, 0.88 * self.margin, 2 * self.cells)
 
 

@@ -52,7 +52,7 @@ class Weighting(NamedTuple):
         rows, *unit = _unit_rows(*parts, mark, places, idf, y, columns)
         return rows, csr_array(tuple(unit), shape=(len(rows), len(self.columns)))
 
-    def capped_by(self, other: "Weighting") -> "Weighting":
+    def capped_by(self, other: Weighting) -> Weighting:
         """These terms, each at the lower of its two idfs."""
         places = locate(other.columns, self.columns)
         return self._replace(idf=np.where(places >= 0, np.minimum(self.idf, other.idf[places]), self.idf))

@@ -57,7 +57,7 @@ class _Lines:
             self._returned.extend(self.taken[1:])
             del self.taken[1:]
 
-    def __iter__(self) -> "_Lines":
+    def __iter__(self) -> _Lines:
         return self
 
     def __next__(self) -> str:

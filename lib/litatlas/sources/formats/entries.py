@@ -83,7 +83,7 @@ def _column(values: list[Any]) -> pa.Array:
     if len(kinds) <= 1:
         try:
             return pa.array(values)
-        except (pa.ArrowException, OverflowError):
+        except pa.ArrowException, OverflowError:
             pass
     if list in kinds:
         items = [_items(value) for value in values]

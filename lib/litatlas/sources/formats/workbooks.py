@@ -35,7 +35,7 @@ def read_workbook(content: bytes, score: HeaderScore, layout: HeaderLayout | Non
                 elif layout and layout(_header(sheet := load(name), score)) == layout(_header(best, score)):
                     yield from read_grid(_rows(sheet), score)
             return
-    except (InputError, GeneratorExit, KeyboardInterrupt, SystemExit):
+    except InputError, GeneratorExit, KeyboardInterrupt, SystemExit:
         raise
     except BaseException as fault:  # on some damaged files Rust panics, which is no Exception
         raise InputError(f"is not a workbook that can be read ({fault})") from None
@@ -45,7 +45,7 @@ def read_workbook(content: bytes, score: HeaderScore, layout: HeaderLayout | Non
 def _check_archive(content: bytes) -> None:
     try:
         parts = zipfile.ZipFile(io.BytesIO(content)).infolist()
-    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+    except zipfile.BadZipFile, NotImplementedError, ValueError:
         raise InputError("is a truncated or damaged zip archive or workbook") from None
     names = {part.filename for part in parts}
     if "word/document.xml" in names:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Self, TypeVar
+from typing import Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,8 +15,6 @@ from litatlas.spark.tasks import exchange_rows, fold, run_dealt
 from litatlas.stages.context import Context
 from litatlas.workspace.schemas.corpus import EVENTS
 from litatlas.workspace.snapshot import Snapshot
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ class Events:
         """Bring the few rows that `select` makes of each part to the driver."""
         return pa.concat_tables(run_dealt(self.spark, self._on_part(columns, select), range(len(self.parts))))
 
-    def fold(
+    def fold[Result](
         self,
         columns: Sequence[str],
         summarise: Callable[[pa.Table], Result],
@@ -51,7 +49,7 @@ class Events:
     ) -> Result:
         return fold(self.spark, self._on_part(columns, summarise), combine, len(self.parts))
 
-    def by_shard(
+    def by_shard[Result](
         self,
         columns: Sequence[str],
         shards: int,
@@ -67,6 +65,8 @@ class Events:
         send = self._on_part(columns, addressed)
         return exchange_rows(self.spark, send, lambda _, rows: receive(rows), shards, len(self.parts))
 
-    def _on_part(self, columns: Sequence[str], task: Callable[[pa.Table], Result]) -> Callable[[int], Result]:
+    def _on_part[Result](
+        self, columns: Sequence[str], task: Callable[[pa.Table], Result]
+    ) -> Callable[[int], Result]:
         parts, condition = self.parts, self.condition
         return lambda number: task(parts[number].read(columns, condition))

@@ -5,7 +5,7 @@ under `graph_of` that name.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,8 +16,6 @@ from litatlas.methods.clustering.graph import graph_among
 from litatlas.methods.clustering.spread.parts import Addressed, Parts, Rounds
 from litatlas.methods.clustering.spread.ties import Ties, distinct, lists_of
 from litatlas.methods.search import Neighbors
-
-Result = TypeVar("Result")
 
 DOCUMENTS = "documents"  # the grouping in which each is alone
 
@@ -104,7 +102,7 @@ def _join_densest(rounds: Rounds, name: str) -> str:
     return joined
 
 
-def in_one_task(
+def in_one_task[Result](
     rounds: Rounds,
     grouping: Grouping,
     most_edges: int,

@@ -5,7 +5,7 @@ A part is a range of slots, so a key's part follows from the key, and no one nee
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +16,6 @@ from litatlas.keys import shard_of, slots_of
 from litatlas.methods.checkpoints import Checkpoints
 from litatlas.methods.clustering.spread.ties import Ties
 
-Result = TypeVar("Result")
 Addressed = tuple[pa.Table, Array]  # rows, and the part that each is for
 
 
@@ -78,17 +77,19 @@ class Rounds:
     run: Callable[[Callable[[int], Any], Sequence[int]], list[Any]]
     shuffle: Callable[[Callable[[int], Addressed], Callable[[int, pa.Table], Any], int, int], list[Any]]
 
-    def map(self, task: Callable[[int], Result]) -> list[Result]:
+    def map[Result](self, task: Callable[[int], Result]) -> list[Result]:
         """A task for each part."""
         return self.run(task, range(self.parts.count))
 
-    def exchange(
+    def exchange[Result](
         self, send: Callable[[int], Addressed], receive: Callable[[int, pa.Table], Result]
     ) -> list[Result]:
         """Each part sends rows to any parts. Then each part receives its rows, in order of sender."""
         return self.shuffle(send, receive, self.parts.count, self.parts.count)
 
-    def gather(self, send: Callable[[int], pa.Table], receive: Callable[[pa.Table], Result]) -> Result:
+    def gather[Result](
+        self, send: Callable[[int], pa.Table], receive: Callable[[pa.Table], Result]
+    ) -> Result:
         """Each part sends rows to one task."""
 
         def addressed(part: int) -> Addressed:

@@ -19,7 +19,7 @@ class Ties(NamedTuple):
     matrix: csr_array
 
     @classmethod
-    def summed(cls, keys: Array, sizes: Array, lists: Neighbors) -> "Ties":
+    def summed(cls, keys: Array, sizes: Array, lists: Neighbors) -> Ties:
         """Rows with the same key become one, and so do their ties to the same other key."""
         (keys, rows), (others, columns) = distinct(keys), distinct(lists.keys)
         entries = lists.scores, (np.repeat(rows, np.diff(lists.offsets)), columns)
@@ -27,7 +27,7 @@ class Ties(NamedTuple):
         return cls(keys, np.bincount(rows, sizes).astype(np.int64), others, matrix)
 
     @classmethod
-    def of_table(cls, table: pa.Table) -> "Ties":
+    def of_table(cls, table: pa.Table) -> Ties:
         return cls.summed(table["key"].to_numpy(), table["size"].to_numpy(), lists_of(table))
 
     def table(self) -> pa.Table:
@@ -39,7 +39,7 @@ class Ties(NamedTuple):
     def lists(self, others: Array) -> Neighbors:
         return Neighbors(self.matrix.indptr, others[self.matrix.indices], self.matrix.data)
 
-    def grouped(self, groups: Array, other_groups: Array) -> "Ties":
+    def grouped(self, groups: Array, other_groups: Array) -> Ties:
         """Given the group of each row and of each column. Ties inside a group are dropped."""
         ties = Ties.summed(groups, self.sizes, self.lists(other_groups))
         return ties._keeping(~ties.reach(ties.keys))
@@ -53,7 +53,7 @@ class Ties(NamedTuple):
         columns = best_columns(self.matrix, scores)
         return np.where(columns < 0, otherwise, np.append(self.others, -1)[columns])
 
-    def pruned(self, scores: Array, most: int) -> "Ties":
+    def pruned(self, scores: Array, most: int) -> Ties:
         """Each row's `most` ties with the highest scores, which are positive."""
         rows = row_numbers(self.matrix.indptr)
         # Positive floats are in the order of their bits, so one sort of integers does for both keys.
@@ -64,7 +64,7 @@ class Ties(NamedTuple):
         kept[order[ranks_within(rows) < most]] = True
         return self._keeping(kept)
 
-    def _keeping(self, kept: Array) -> "Ties":
+    def _keeping(self, kept: Array) -> Ties:
         matrix, places = self.matrix, np.flatnonzero(kept)
         parts = matrix.data[places], matrix.indices[places], np.searchsorted(places, matrix.indptr)
         return self._replace(matrix=csr_array(parts, shape=matrix.shape))
