@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 from collections.abc import Iterable, Mapping
+from itertools import takewhile
 from operator import attrgetter
 from typing import Any
 
@@ -25,16 +26,22 @@ from litatlas.workspace.store import View
 def corpus(view: View) -> dict[str, Any]:
     """Files are named from their common folder down, since a report is passed on to others."""
     files = sorted(view.summary(EVENTS).values(), key=lambda file: file["path"])
-    shared = posixpath.commonprefix([file["path"] for file in files])
-    folder = shared[: shared.rfind("/") + 1]
+    paths = [file["path"] for file in files]
+    folder = _common_folder(paths)
     counts = {name: count for name, count in view.summary(DOCUMENTS).items() if name != "state"}
     rejected = rejects(view)[:LISTED_ROWS].to_pylist() if counts["rejected"] else []
     return {
         **counts,
-        "name": posixpath.basename(shared if len(files) == 1 else folder.rstrip("/")) or "Corpus",
+        "name": posixpath.basename(paths[0] if len(paths) == 1 else folder.rstrip("/")) or "Corpus",
         "file_rows": [{**file["counts"], "path": file["path"].removeprefix(folder)} for file in files],
         "reject_rows": [{**row, "source": row["source"].removeprefix(folder)} for row in rejected],
     }
+
+
+def _common_folder(paths: list[str]) -> str:
+    """With its last slash. Unlike `posixpath.commonpath`, it keeps a URI's two slashes and allows URIs beside paths."""
+    levels = zip(*(path.split("/")[:-1] for path in paths), strict=False)
+    return "".join(f"{names[0]}/" for names in takewhile(lambda names: len(set(names)) == 1, levels))
 
 
 def shown_settings(settings: Settings) -> list[dict[str, Any]]:
